@@ -1,0 +1,1 @@
+"""Knowledge-graph completion with no parameter per entity."""

@@ -1,0 +1,1 @@
+"""Filtered ranking and its metrics, for every model."""

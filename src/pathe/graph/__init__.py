@@ -1,0 +1,1 @@
+"""Graphs: their type, files, benchmarks, splits, relational context and walks."""

@@ -1,0 +1,35 @@
+"""A context graph with the triples that were held out of it."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import polars as pl
+
+from pathe.graph.graph import Graph
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Dataset:
+    """Entities are numbered training first, then those new in valid, then those new in test, each by sorted label.
+
+    So nothing that training reads depends on the test triples.
+    """
+
+    train: Graph
+    """The training triples, over the training entities alone."""
+    valid: np.ndarray
+    """int32 [n, 3], distinct, sorted and not in train."""
+    test: np.ndarray
+    """int32 [n, 3], distinct, sorted and not in train."""
+    entities: pl.Series
+    """The labels of every split's entities; those of `train` come first."""
+    inference: "Dataset | None" = None
+    """For an inductive benchmark, the graph to rank on: new entities, numbered apart, and the same relations."""
+
+    @cached_property
+    def context(self) -> Graph:
+        """The training triples over the entities of every split."""
+        if len(self.entities) == self.train.num_entities:
+            return self.train
+        return Graph(self.entities, self.train.relations, self.train.triples)

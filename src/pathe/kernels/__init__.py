@@ -1,0 +1,1 @@
+"""Compiled loops and their autograd wrappers: arrays in, arrays out."""

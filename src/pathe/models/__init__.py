@@ -1,0 +1,1 @@
+"""The models, the protocol that they share, and their checkpoints."""

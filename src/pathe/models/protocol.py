@@ -1,0 +1,87 @@
+"""All that the trainer, the evaluator and prediction know of a model.
+
+A model holds no graph: the graph is an argument, numbered by the model's relations. Shapes: Q queries, N entities.
+"""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+import numpy as np
+from torch import Tensor, nn
+
+from pathe.errors import PatheError
+from pathe.graph.graph import Graph
+from pathe.graph.hiding import Hiding
+
+
+@dataclass(frozen=True, kw_only=True)
+class Path:
+    """A walk from a query's anchor to an answer."""
+
+    weight: float
+    """How much of the answer's score it carries."""
+    edges: np.ndarray
+    """[steps, 3]: its directed edges (source, type, target), in order."""
+
+
+class Scorer(ABC):
+    """A model bound to one graph, holding what the graph's queries share. It computes no gradient."""
+
+    @abstractmethod
+    def scores(self, queries: np.ndarray, candidates: np.ndarray | None = None) -> Tensor:
+        """[Q, N] finite scores of every entity as the answer to each of the [Q, 2] queries (anchor, type).
+
+        candidates: the sorted ids that the caller will read, if not all. The scores of other entities, and of answers
+        that the graph already states, mean nothing.
+        """
+
+    @abstractmethod
+    def scores_without(self, edges: np.ndarray, hiding: Hiding, candidates: np.ndarray | None = None) -> Tensor:
+        """[Q, N] as `scores` for the [Q, 3] edges (anchor, type, answer), each on the graph less what `hiding` hides.
+
+        The answer is scored in full, so this serves triples that a user names, and never an evaluation.
+        """
+
+    def paths(self, edges: np.ndarray, hiding: Hiding | None, top: int) -> list[list[Path]]:
+        """For each of the [Q, 3] edges, up to `top` paths that raise its score, best first; none if no path does.
+
+        hiding: as in `scores_without`, or None to see the whole graph, as `scores` does.
+        """
+        raise PatheError("this model does not score by paths, so it cannot explain; train one with --model bridge")
+
+    def embeddings(self) -> Tensor:
+        """[N, width]: a vector for each entity."""
+        raise PatheError("this model has no entity vectors; train one with --model bridge or --model pathe")
+
+
+class Model(nn.Module, ABC):
+    name: ClassVar[str]
+    """What `--model` and checkpoints call it."""
+    config_type: ClassVar[type]
+    """A frozen, keyword-only dataclass with a default for every field. None means: derive it from the graph."""
+
+    def __init__(self, config: Any, relations: tuple[str, ...]) -> None:
+        super().__init__()
+        self.config = config
+        self.relations = relations
+
+    @classmethod
+    def complete(cls, config: Any, graph: Graph, valid: np.ndarray) -> Any:
+        """The config with every open field derived from the training graph and its [n, 3] validation triples."""
+        return config
+
+    def schedule(self, graph: Graph) -> dict[str, Any]:
+        """This model's defaults for training on the graph: batch_size (triples), steps, learning_rate and the like."""
+        return {}
+
+    @abstractmethod
+    def loss(self, graph: Graph, triples: np.ndarray, hiding: Hiding, rng: np.random.Generator) -> Tensor:
+        """The mean loss of the head and tail queries of [n, 3] triples of the graph.
+
+        Chance comes from `rng` or from torch's generator, both seeded for the step, and nothing is kept between steps.
+        """
+
+    @abstractmethod
+    def scorer(self, graph: Graph) -> Scorer:
+        """Bind the present weights to a graph. The model is in eval mode."""

@@ -1,0 +1,1 @@
+"""Ranked answers, scores, explanations and embeddings, by label."""
