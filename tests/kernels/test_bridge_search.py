@@ -1,0 +1,133 @@
+import itertools
+
+import numpy as np
+import polars as pl
+import pytest
+import torch
+from scipy.sparse import vstack
+
+from pathe.graph.graph import Graph, directed
+from pathe.graph.hiding import Hiding
+from pathe.kernels.bridge import driver, search
+from pathe.kernels.bridge.dense import find_shortlist_torch
+from pathe.kernels.bridge.layout import ABSENT, Weights
+from pathe.kernels.vectors import rows
+from pathe.models.bridge import Bridge, BridgeConfig
+from pathe.models.bridge.contexts import Contexts, sample_entities
+
+
+def skewed_graph(rng, entities=40, relations=3, triples=150):
+    ends = (entities * rng.random((triples, 2)) ** 2).astype(np.int32)
+    facts = np.unique(np.insert(ends, 1, rng.integers(relations, size=triples), axis=1), axis=0)
+    return Graph(pl.Series(np.arange(entities)).cast(pl.String), tuple(map(str, range(relations))), facts)
+
+
+def random_task(seed, *, training=True, pooled=False, hops=3, senders=6, fanout=4, places=9):
+    rng = np.random.default_rng(seed)
+    torch.manual_seed(seed)
+    graph = skewed_graph(rng)
+    network = Bridge(BridgeConfig(hops=hops, senders=senders, fanout=fanout), graph.relations).network
+    for parameter in network.parameters():
+        parameter.data += 0.1 * torch.randn_like(parameter)
+    edges = directed(graph.triples[rng.choice(len(graph.triples), 6)], graph.num_relations)
+    contexts = Contexts.of(graph)
+    if training:
+        sample, log_weight = sample_entities(graph, 25, rng)
+        contexts = contexts.restricted(np.append(sample, rng.choice(40, 15))) if pooled else contexts
+        queries, own = contexts.answered_queries(graph, edges, Hiding(every_link=bool(seed % 2)))
+        noise = rng.standard_exponential(64, dtype=np.float32)
+        pool = contexts.pool(sample, rng.integers(64, size=12), log_weight=log_weight, sharpness=0.8, noise=noise)
+        counts = vstack([contexts.counts, own], format="csr")
+    else:
+        queries, counts = contexts.open_queries(edges[:, :2]), contexts.counts
+        pool = contexts.pool(np.arange(0, 40, 2), np.zeros(12), closed=True)
+    _, prior, weights = network.prepare(network.tables(counts), queries)
+    task = driver.Task(contexts.edges, queries, network.limits._replace(places=places), pool, prior, True)
+    return graph, task, Weights(*(tensor.detach().clone().requires_grad_() for tensor in weights))
+
+
+def by_entity(found):
+    """The two forms may order a shortlist differently."""
+    order = torch.arange(len(found.entity))[:, None], found.entity.argsort(dim=1, stable=True)
+    return [values[order] for values in found[:-1]] + [found.coarse]
+
+
+def assert_forms_agree(task, weights):
+    compiled, plain = by_entity(driver.find_shortlist(task, weights)), by_entity(find_shortlist_torch(*task, weights))
+    torch.testing.assert_close(compiled, plain, atol=2e-4, rtol=1e-4)
+    pulls = [torch.randn_like(states) for states in plain[4:6]]
+    grads = [torch.autograd.grad(form[4:6], weights, pulls) for form in (compiled, plain)]
+    for name, ours, theirs in zip(Weights._fields, *grads, strict=True):
+        assert theirs.abs().max() > 0, name
+        torch.testing.assert_close(ours, theirs, atol=1e-4 * theirs.abs().max().item(), rtol=1e-3, msg=name)
+
+
+@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize(
+    "settings",
+    [{}, {"training": False}, {"pooled": True}, {"hops": 1}, {"hops": 5, "senders": 99, "fanout": 99, "places": 60}],
+    ids=str,
+)
+def test_search_equals_its_torch_form_in_values_and_gradients(seed, settings):
+    assert_forms_agree(*random_task(seed, **settings)[1:])
+
+
+def test_search_grows_its_buffers(monkeypatch):
+    monkeypatch.setattr(driver, "FIRST_ROOM", 2)
+    monkeypatch.setattr(driver._Workspace, "idle", [])
+    monkeypatch.setattr(driver, "_TRACE_FACTOR", 1)
+    assert_forms_agree(*random_task(0, senders=99, fanout=99)[1:])
+    assert max(space.room for space in driver._Workspace.idle) > 2
+
+
+@pytest.mark.parametrize("hops", [1, 2, 3, 4])
+def test_unit_weights_count_paths(hops):
+    graph, task, weights = random_task(hops, training=False, hops=hops, senders=99, fanout=99, places=40)
+    weights = Weights(*map(torch.zeros_like, weights))
+    for ones in (weights.start, weights.offset, weights.send, weights.receive):
+        ones += 1
+    # A huge bias in channel 1 fixes the norm, so that channel 0 passes its sum on unchanged.
+    weights.linear[:, 0, 0], weights.bias[:, 1], weights.gain[:, 0] = 1, 1e8, 1e8 / 32**0.5
+    found = driver.find_shortlist(task, weights)
+
+    edges = directed(graph.triples, graph.num_relations)
+    for query, anchor in enumerate(task.queries.anchor[:4]):
+        walks, ends = np.zeros(graph.num_entities), [anchor]
+        for length in range(hops + 1):
+            # A state is kept between hops, so a walk counts once for each choice of the hops in which it moves.
+            np.add.at(walks, ends, len(list(itertools.combinations(range(hops), length))))
+            ends = [target for end in ends for target in edges[edges[:, 0] == end, 2]] if length < hops else []
+        listed = found.entity[query] != ABSENT
+        assert listed.sum() > 10
+        np.testing.assert_allclose(found.late[query, listed, 0], walks[found.entity[query, listed]], rtol=1e-5)
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_threshold_is_the_first_key_left_out(seed):
+    rng = np.random.default_rng(seed)
+    keys = (rng.normal(size=50) ** 3).round(seed % 3).astype(np.float32)
+    keys[: seed % 2] = np.nextafter(keys[-1], np.float32(np.inf))
+    for most in range(52):
+        assert search._threshold(keys, 50, most) == (np.sort(keys)[::-1][most] if most < 50 else -np.inf)
+
+
+def test_boosted_negatives_estimate_the_full_softmax():
+    _, task, weights = random_task(0, places=60)
+    task = task._replace(pool=task.pool._replace(allowed=np.ones(41, bool)))
+
+    def mass(task):
+        with torch.no_grad():
+            found = driver.find_shortlist(task, weights)
+        entity = found.entity[:, 1:].long()
+        return ((found.coarse.gather(1, entity.clamp(min=0)) + found.boost[:, 1:]).exp() * (entity != ABSENT)).sum(1)
+
+    rng, few = np.random.default_rng(0), task._replace(limits=task.limits._replace(places=8))
+    noises = rng.standard_exponential((400, 64), dtype=np.float32)
+    estimates = torch.stack([mass(few._replace(pool=few.pool._replace(noise=noise))) for noise in noises])
+    torch.testing.assert_close(estimates.mean(0), mass(task), rtol=0.06, atol=0)
+
+
+def test_rows_share_memory_with_their_tensor():
+    tensor = torch.zeros(3, 4)
+    rows(tensor).view(np.float32)[5] = 1
+    assert tensor[1, 1] == 1
