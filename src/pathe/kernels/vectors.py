@@ -8,6 +8,7 @@ does not hang on its auto-vectoriser. No index is checked.
 
 import operator
 from collections.abc import Callable
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -23,8 +24,13 @@ _INDEX = ir.IntType(32)
 
 def rows(tensor: Tensor) -> np.ndarray:
     """View a contiguous float32 tensor as a flat array of its rows, sharing its memory."""
-    width = tensor.shape[-1]
-    return tensor.detach().view(-1).numpy().view(f"S{4 * width}")
+    return tensor.detach().view(-1).numpy().view(_row_dtype(tensor.shape[-1]))
+
+
+@cache
+def _row_dtype(width: int) -> np.dtype:
+    """numba's fast dispatch knows a structured dtype by its address, so there is one object for each width."""
+    return np.dtype([("row", np.float32, (width,))])
 
 
 class Vector(types.Type):
@@ -40,7 +46,7 @@ class _VectorModel(models.PrimitiveModel):
 
 
 def _row_type(array: Any) -> Vector:
-    return Vector(array.dtype.count // 4)
+    return Vector(array.dtype.size // 4)
 
 
 def _address(context: Any, builder: Any, signature: Any, args: Any) -> Any:

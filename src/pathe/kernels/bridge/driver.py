@@ -66,9 +66,14 @@ class _Workspace:
         depth, types, width = shape
         self.states = hops.States(
             *(rows(torch.empty(room, width)) for _ in range(5)),
-            *(rows(torch.zeros(depth * types, width)) for _ in range(2)),
-            np.zeros(depth * types, bool),
-            rows(torch.empty(2, width)),
+            weight=rows(torch.zeros(depth * types, width)),
+            weight_grad=rows(torch.zeros(types, width)),
+            walked=np.zeros(types, bool),
+            kinds=np.zeros((depth, types), np.int32),
+            listed=np.zeros(depth, np.int32),
+            inner=rows(torch.zeros(hops.TILE, width)),
+            outer=rows(torch.zeros(hops.TILE, width)),
+            scale=np.zeros(hops.TILE, np.float32),
         )
         self.marks = search.Marks(
             nodes=np.empty((room, 3), np.int32),

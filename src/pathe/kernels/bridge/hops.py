@@ -17,6 +17,9 @@ from pathe.kernels.vectors import add_to, item, load, store, total, where_positi
 lean = numba.njit(cache=True, nogil=True, error_model="numpy", _nrt=False)
 inline = numba.njit(nogil=True, error_model="numpy", _nrt=False, forceinline=True)
 
+TILE = 32
+"""Nodes go through each step of their update a tile at a time: short loops let the processor overlap their waits."""
+
 
 class States(NamedTuple):
     """One query's working rows."""
@@ -26,10 +29,14 @@ class States(NamedTuple):
     sent: Any  # [nodes] x ⊙ send
     state_grad: Any  # [nodes]
     sent_grad: Any  # [nodes]
-    weight: Any  # [Y · L] w, computed on first use
-    weight_grad: Any  # [Y · L]
-    used: np.ndarray  # bool [Y · L]
-    spare: Any  # [2]
+    weight: Any  # [L · Y] w, for the types that each hop walks
+    weight_grad: Any  # [Y] zero between hops
+    walked: np.ndarray  # bool [Y]
+    kinds: np.ndarray  # int32 [L, Y] the types that each hop walks
+    listed: np.ndarray  # int32 [L] how many they are
+    inner: Any  # [TILE] the input of a matrix product
+    outer: Any  # [TILE] its output
+    scale: np.ndarray  # float32 [TILE]
 
 
 @inline
@@ -38,40 +45,83 @@ def inverse_type(kind: int, types: int) -> int:
 
 
 @inline
-def _times(vector: Any, matrices: Any, hop: int, spare: Any) -> Any:
-    """vector · matrices[hop], in four sums so that no addition waits for the one before."""
-    store(spare, 0, vector)
-    first = hop * width(spare)
-    a = b = c = d = zero(spare)
-    for k in range(0, width(spare), 4):
-        a += load(matrices, first + k) * item(spare, 0, k)
-        b += load(matrices, first + k + 1) * item(spare, 0, k + 1)
-        c += load(matrices, first + k + 2) * item(spare, 0, k + 2)
-        d += load(matrices, first + k + 3) * item(spare, 0, k + 3)
-    return (a + b) + (c + d)
+def _product(left: Any, matrices: Any, hop: int, out: Any, count: int) -> None:
+    """out[i] = left[i] · matrices[hop] for i < count, four rows at a time so that no sum waits for another."""
+    for i in range(0, count, 4):
+        a = b = c = d = zero(out)
+        for k in range(width(out)):
+            row = load(matrices, hop * width(out) + k)
+            a += row * item(left, i, k)
+            b += row * item(left, i + 1, k)
+            c += row * item(left, i + 2, k)
+            d += row * item(left, i + 3, k)
+        store(out, i, a)
+        store(out, i + 1, b)
+        store(out, i + 2, c)
+        store(out, i + 3, d)
 
 
 @inline
-def _times_backward(vector: Any, grad: Any, transposed: Any, matrix_grads: Any, hop: int, spare: Any) -> Any:
-    """Add the outer product of vector and grad to matrix_grads[hop], and return the gradient of the vector."""
-    store(spare, 1, vector)
-    for k in range(width(spare)):
-        add_to(matrix_grads, hop * width(spare) + k, grad * item(spare, 1, k))
-    return _times(grad, transposed, hop, spare)
+def _product_backward(s: States, transposed: Any, matrix_grads: Any, hop: int, count: int) -> None:
+    """Given the gradients of a product in `outer`, add to the matrix's, and replace `inner` by its own."""
+    for k in range(0, width(s.inner), 4):
+        a = b = c = d = zero(s.inner)
+        for i in range(count):
+            grad = load(s.outer, i)
+            a += grad * item(s.inner, i, k)
+            b += grad * item(s.inner, i, k + 1)
+            c += grad * item(s.inner, i, k + 2)
+            d += grad * item(s.inner, i, k + 3)
+        first = hop * width(s.inner) + k
+        add_to(matrix_grads, first, a)
+        add_to(matrix_grads, first + 1, b)
+        add_to(matrix_grads, first + 2, c)
+        add_to(matrix_grads, first + 3, d)
+    _product(s.outer, transposed, hop, s.inner, count)
 
 
 @inline
-def _normalise(received: Any, w: Weights, hop: int, spare: Any) -> tuple[Any, np.float32]:
-    mixed = _times(received, w.linear, hop, spare) + load(w.bias, hop)
-    scale = np.float32(1) / np.sqrt(total(mixed * mixed) / np.float32(width(spare)) + np.float32(EPSILON))
-    return mixed * scale, scale
+def _mix_messages(w: Weights, hop: int, nodes: np.ndarray, first: int, count: int, s: States) -> None:
+    """For a tile of nodes: inner = m ⊙ receive, outer = rms_norm(inner · linear + bias), and the norm's scale."""
+    for i in range(count):
+        store(s.inner, i, load(s.message, first + i) * load(w.receive, nodes[first + i, 1]))
+    _product(s.inner, w.linear, hop, s.outer, count)
+    for i in range(count):
+        mixed = load(s.outer, i) + load(w.bias, hop)
+        store(s.outer, i, mixed)
+        s.scale[i] = total(mixed * mixed)
+    for i in range(count):
+        s.scale[i] = np.float32(1) / np.sqrt(s.scale[i] / np.float32(width(s.outer)) + np.float32(EPSILON))
+
+
+@inline
+def _weigh_types(w: Weights, query: int, asked: int, hop: int, edges: np.ndarray, cuts: np.ndarray, s: States) -> None:
+    """Compute the weights of the edge types that a hop walks."""
+    types, listed = len(w.types), 0
+    for kind in range(types):
+        s.walked[kind] = False
+    for edge in range(cuts[hop + 1, 1], cuts[hop + 2, 1]):
+        s.walked[np.uint32(edges[edge, 1])] = True
+    for kind in range(types):
+        s.kinds[hop, listed] = kind
+        listed += s.walked[kind]
+    s.listed[hop] = listed
+    for first in range(0, listed, TILE):
+        count = min(TILE, listed - first)
+        for i in range(count):
+            store(s.inner, i, load(w.types, s.kinds[hop, first + i]) * load(w.focus, query * len(w.bias) + hop))
+        _product(s.inner, w.mix, hop, s.outer, count)
+        for i in range(count):
+            key = hop * types + s.kinds[hop, first + i]
+            store(s.weight, key, load(s.outer, i) + load(w.offset, key))
+    for side, kind in enumerate((asked, inverse_type(asked, types))):
+        if s.walked[kind]:
+            add_to(s.weight, hop * types + kind, load(w.asked, 2 * hop + side))
 
 
 @lean
 def begin(w: Weights, query: int, row: int, s: States) -> None:
     """Give node 0 the query's start state."""
-    for k in range(len(s.used)):
-        s.used[k] = False
     store(s.state, 0, load(w.start, query))
     store(s.sent, 0, load(w.start, query) * load(w.send, row))
 
@@ -81,29 +131,21 @@ def advance(
     w: Weights, query: int, asked: int, hop: int, nodes: np.ndarray, edges: np.ndarray, cuts: np.ndarray, s: States
 ) -> None:
     """Compute the states of a hop's nodes."""
-    types, hops = len(w.types), len(w.bias)
+    _weigh_types(w, query, asked, hop, edges, cuts, s)
     for node in range(cuts[hop + 1, 0], cuts[hop + 2, 0]):
         store(s.message, node, zero(s.message))
-    for edge in range(cuts[hop + 1, 1], cuts[hop + 2, 1]):
-        kind = edges[edge, 1]
-        key = hop * types + kind
-        if not s.used[key]:
-            s.used[key] = True
-            seen = load(w.types, kind) * load(w.focus, query * hops + hop)
-            weight = _times(seen, w.mix, hop, s.spare) + load(w.offset, key)
-            if kind == asked or kind == inverse_type(asked, types):
-                weight += load(w.asked, 2 * hop + (kind != asked))
-            store(s.weight, key, weight)
-        add_to(s.message, edges[edge, 2], load(s.sent, edges[edge, 0]) * load(s.weight, key))
-    for node in range(cuts[hop + 1, 0], cuts[hop + 2, 0]):
-        row, previous = nodes[node, 1], nodes[node, 2]
-        normal, _ = _normalise(load(s.message, node) * load(w.receive, row), w, hop, s.spare)
-        update = normal * load(w.gain, hop) + load(w.shift, hop)
-        state = where_positive(update, update)
-        if previous != ABSENT:
-            state += load(s.state, previous)
-        store(s.state, node, state)
-        store(s.sent, node, state * load(w.send, row))
+    for edge in range(np.uint32(cuts[hop + 1, 1]), np.uint32(cuts[hop + 2, 1])):
+        weight = load(s.weight, hop * len(w.types) + edges[edge, 1])
+        add_to(s.message, edges[edge, 2], load(s.sent, edges[edge, 0]) * weight)
+    for first in range(cuts[hop + 1, 0], cuts[hop + 2, 0], TILE):
+        count = min(TILE, cuts[hop + 2, 0] - first)
+        _mix_messages(w, hop, nodes, first, count, s)
+        for i in range(count):
+            row, previous = nodes[first + i, 1], nodes[first + i, 2]
+            update = load(s.outer, i) * s.scale[i] * load(w.gain, hop) + load(w.shift, hop)
+            state = where_positive(update, update) + load(s.state, max(previous, 0)) * np.float32(previous != ABSENT)
+            store(s.state, first + i, state)
+            store(s.sent, first + i, state * load(w.send, row))
 
 
 @inline
@@ -117,46 +159,57 @@ def _retreat(
     w: Weights, linear_t: Any, grads: Weights, hop: int, nodes: np.ndarray, edges: np.ndarray, cuts: Any, s: States
 ) -> None:
     """The backward pass of `advance`, as far as the edge weights. A node's message is replaced by its gradient."""
-    for node in range(cuts[hop + 1, 0], cuts[hop + 2, 0]):
-        row, previous = nodes[node, 1], nodes[node, 2]
-        grad = _state_grad(w, grads, node, row, s)
-        if previous != ABSENT:
-            add_to(s.state_grad, previous, grad)
-        received = load(s.message, node) * load(w.receive, row)
-        normal, scale = _normalise(received, w, hop, s.spare)
-        grad = where_positive(normal * load(w.gain, hop) + load(w.shift, hop), grad)
-        add_to(grads.shift, hop, grad)
-        add_to(grads.gain, hop, grad * normal)
-        grad = grad * load(w.gain, hop)
-        grad = (grad - normal * (total(grad * normal) / np.float32(width(s.spare)))) * scale
-        add_to(grads.bias, hop, grad)
-        grad = _times_backward(received, grad, linear_t, grads.linear, hop, s.spare)
-        add_to(grads.receive, row, grad * load(s.message, node))
-        store(s.message, node, grad * load(w.receive, row))
-    for edge in range(cuts[hop + 1, 1], cuts[hop + 2, 1]):
-        sender, key = edges[edge, 0], hop * len(w.types) + edges[edge, 1]
-        grad = load(s.message, edges[edge, 2])
-        add_to(s.sent_grad, sender, grad * load(s.weight, key))
-        add_to(s.weight_grad, key, grad * load(s.sent, sender))
+    gain, shift = load(w.gain, hop), load(w.shift, hop)
+    for first in range(cuts[hop + 1, 0], cuts[hop + 2, 0], TILE):
+        count = min(TILE, cuts[hop + 2, 0] - first)
+        for node in range(first, first + count):
+            grad, previous = _state_grad(w, grads, node, nodes[node, 1], s), nodes[node, 2]
+            store(s.state_grad, node, grad)
+            add_to(s.state_grad, max(previous, 0), grad * np.float32(previous != ABSENT))
+        _mix_messages(w, hop, nodes, first, count, s)
+        gain_grad = shift_grad = bias_grad = zero(s.outer)
+        for i in range(count):
+            normal = load(s.outer, i) * s.scale[i]
+            grad = where_positive(normal * gain + shift, load(s.state_grad, first + i))
+            shift_grad += grad
+            gain_grad += grad * normal
+            grad = grad * gain
+            grad = (grad - normal * (total(grad * normal) / np.float32(width(s.outer)))) * s.scale[i]
+            bias_grad += grad
+            store(s.outer, i, grad)
+        add_to(grads.gain, hop, gain_grad)
+        add_to(grads.shift, hop, shift_grad)
+        add_to(grads.bias, hop, bias_grad)
+        _product_backward(s, linear_t, grads.linear, hop, count)
+        for i in range(count):
+            row = nodes[first + i, 1]
+            add_to(grads.receive, row, load(s.inner, i) * load(s.message, first + i))
+            store(s.message, first + i, load(s.inner, i) * load(w.receive, row))
+    for edge in range(np.uint32(cuts[hop + 1, 1]), np.uint32(cuts[hop + 2, 1])):
+        sender, kind, grad = edges[edge, 0], edges[edge, 1], load(s.message, edges[edge, 2])
+        add_to(s.sent_grad, sender, grad * load(s.weight, hop * len(w.types) + kind))
+        add_to(s.weight_grad, kind, grad * load(s.sent, sender))
 
 
 @lean
-def _weights_backward(w: Weights, mix_t: Any, grads: Weights, query: int, asked: int, s: States) -> None:
-    """Pass on the gradients of the edge weights that the query used, and clear them."""
-    types, hops = len(w.types), len(w.bias)
-    for hop in range(hops):
-        focus = load(w.focus, query * hops + hop)
-        for kind in range(types):
-            key = hop * types + kind
-            if s.used[key]:
-                grad = load(s.weight_grad, key)
-                store(s.weight_grad, key, zero(s.spare))
-                add_to(grads.offset, key, grad)
-                if kind == asked or kind == inverse_type(asked, types):
-                    add_to(grads.asked, 2 * hop + (kind != asked), grad)
-                grad = _times_backward(load(w.types, kind) * focus, grad, mix_t, grads.mix, hop, s.spare)
-                add_to(grads.types, kind, grad * focus)
-                add_to(grads.focus, query * hops + hop, grad * load(w.types, kind))
+def _weights_backward(w: Weights, mix_t: Any, grads: Weights, query: int, asked: int, hop: int, s: States) -> None:
+    """Pass on the gradients of a hop's edge weights, and clear them."""
+    types, focused = len(w.types), query * len(w.bias) + hop
+    for side, kind in enumerate((asked, inverse_type(asked, types))):
+        add_to(grads.asked, 2 * hop + side, load(s.weight_grad, kind))
+    for first in range(0, s.listed[hop], TILE):
+        count = min(TILE, s.listed[hop] - first)
+        for i in range(count):
+            kind = s.kinds[hop, first + i]
+            store(s.inner, i, load(w.types, kind) * load(w.focus, focused))
+            store(s.outer, i, load(s.weight_grad, kind))
+            store(s.weight_grad, kind, zero(s.outer))
+            add_to(grads.offset, hop * types + kind, load(s.outer, i))
+        _product_backward(s, mix_t, grads.mix, hop, count)
+        for i in range(count):
+            kind = s.kinds[hop, first + i]
+            add_to(grads.types, kind, load(s.inner, i) * load(w.focus, focused))
+            add_to(grads.focus, focused, load(s.inner, i) * load(w.types, kind))
 
 
 @lean
@@ -182,10 +235,10 @@ def backward(
                 cuts[part, column] = trace.cuts[query, part, column] - trace.cuts[query, 0, column]
         begin(w, query, nodes[0, 1], s)
         for hop in range(hops):
-            advance(w, query, asked[query], hop, nodes, edges, cuts, s)
+            advance(w, query, np.int64(asked[query]), hop, nodes, edges, cuts, s)
         for node in range(cuts[hops + 1, 0]):
-            store(s.state_grad, node, zero(s.spare))
-            store(s.sent_grad, node, zero(s.spare))
+            store(s.state_grad, node, zero(s.state))
+            store(s.sent_grad, node, zero(s.state))
         for place in range(places):
             early, late = trace.ends[query, place, 0], trace.ends[query, place, 1]
             if early != ABSENT:
@@ -194,5 +247,5 @@ def backward(
                 add_to(s.state_grad, late, load(late_grad, query * places + place))
         for hop in range(hops - 1, -1, -1):
             _retreat(w, linear_t, grads, hop, nodes, edges, cuts, s)
+            _weights_backward(w, mix_t, grads, query, np.int64(asked[query]), hop, s)
         add_to(grads.start, query, _state_grad(w, grads, 0, nodes[0, 1], s))
-        _weights_backward(w, mix_t, grads, query, asked[query], s)

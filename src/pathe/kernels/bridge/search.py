@@ -279,7 +279,7 @@ def search(
                 fits = _pull(graph, q, query, limits, m, out, ends)
             if not fits:
                 break
-            advance(w, query, q.type[query], hop, m.nodes, m.edges, m.cuts, s)
+            advance(w, query, np.int64(q.type[query]), hop, m.nodes, m.edges, m.cuts, s)
         for i in range(abs(reached)):
             m.node[m.reached[i]] = ABSENT
         if not fits:
