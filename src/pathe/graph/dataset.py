@@ -33,3 +33,8 @@ class Dataset:
         if len(self.entities) == self.train.num_entities:
             return self.train
         return Graph(self.entities, self.train.relations, self.train.triples)
+
+    @property
+    def splits(self) -> dict[str, np.ndarray]:
+        """The triples of train, valid and test, by name."""
+        return {"train": self.train.triples, "valid": self.valid, "test": self.test}

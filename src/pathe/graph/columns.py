@@ -1,0 +1,3 @@
+from collections.abc import Sequence
+
+Columns = str | Sequence[str | int] | None

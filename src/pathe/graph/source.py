@@ -1,0 +1,115 @@
+"""A graph as the user gave it, whole or in splits."""
+
+import logging
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import polars as pl
+
+from pathe.errors import PatheError
+from pathe.graph import numbering
+from pathe.graph.dataset import Dataset
+from pathe.graph.graph import Graph
+from pathe.graph.numbering import NO_TRIPLES, assemble, distinct
+from pathe.graph.relabel import find, relation_ids
+from pathe.graph.splitting import split
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True, eq=False, kw_only=True, repr=False)
+class Source:
+    name: str
+    """What messages call it."""
+    given: Graph
+    """The triples of the one file or of the training file, over the sorted labels of every split."""
+    held_out: Mapping[str, np.ndarray]
+    """The splits that were given, under "valid" and "test": distinct triples that `given` lacks."""
+    is_split: bool
+    """Whether the user chose the training triples, rather than giving one table."""
+    inference: "Source | None" = None
+
+    def __repr__(self) -> str:
+        sizes = {"train" if self.is_split else "triples": self.given.triples, **self.held_out}
+        counts = ", ".join(f"{name}={len(triples)}" for name, triples in sizes.items())
+        return (
+            f"Source({self.name!r}, entities={self.given.num_entities}, relations={self.given.num_relations}, {counts})"
+        )
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """A digest of the one file's triples, or of the training file's."""
+        return numbering.fingerprint(self.given)
+
+    def whole(self) -> Graph:
+        """Every fact of every split, as the context for predictions. An inference graph is no part of it."""
+        return self._whole
+
+    @cached_property
+    def _whole(self) -> Graph:
+        if not self.held_out:
+            return self.given
+        triples = distinct(np.concatenate([self.given.triples, *self.held_out.values()]))
+        return Graph(self.given.entities, self.given.relations, triples)
+
+    def dataset(self, split_seed: int = 0, targets: Sequence[str] = ()) -> Dataset:
+        """The given splits as they are. What is missing is cut by the seed, from the `targets` relations if any."""
+        wanted = relation_ids(self.given, targets, self.name).tolist()
+        graph, held_out = self.given, dict(self.held_out)
+        if "valid" not in held_out:
+            names = ["valid"] if self.is_split else ["valid", "test"]
+            train, *parts = split(self.name, graph, split_seed, wanted, len(names))
+            graph = Graph(graph.entities, graph.relations, train)
+            held_out.update(zip(names, parts, strict=True))
+            sizes = " and ".join(f"{len(held_out[name]):,} as {name}" for name in names)
+            log.info("%s: of %s triples, held out %s", self.name, f"{len(self.given.triples):,}", sizes)
+        relations = np.flatnonzero(np.bincount(graph.triples[:, 1]))
+        known = tuple(graph.relations[relation] for relation in relations)
+        inference = None
+        if self.inference:
+            inference = self.inference._numbered(self.inference.given, self.inference.held_out, known)
+        return self._numbered(graph, held_out, known, inference)
+
+    def _numbered(
+        self,
+        graph: Graph,
+        held_out: Mapping[str, np.ndarray],
+        relations: tuple[str, ...],
+        inference: Dataset | None = None,
+    ) -> Dataset:
+        """Number by the sorted relations that training sees. No model can score a triple of any other."""
+        ids = find(graph.relations, relations)
+        splits = {"train": graph.triples, "valid": NO_TRIPLES, "test": NO_TRIPLES, **held_out}
+        if graph.relations != relations:
+            for name, triples in splits.items():
+                kinds = ids[triples[:, 1]]
+                if len(lost := triples[kinds < 0]):
+                    text = "%s: left out %d %s triples whose relation is not in training, such as %r"
+                    log.warning(text, self.name, len(lost), name, graph.relations[lost[0, 1]])
+                splits[name] = np.stack([triples[:, 0], kinds, triples[:, 2]], axis=1)[kinds >= 0]
+        if not len(splits["train"]):
+            raise PatheError(f"{self.name}: none of its relations is in the training graph")
+        return assemble(Graph(graph.entities, relations, splits["train"]), splits["valid"], splits["test"], inference)
+
+
+def from_tables(
+    name: str, tables: Mapping[str, pl.DataFrame], *, is_split: bool, inference: Source | None = None
+) -> Source:
+    """tables: labelled triples under "train" and, if given, "valid" and "test". Repeats are removed aloud."""
+    entities, relations, numbered = numbering.number(name, list(tables.values()))
+    splits = {}
+    for part, rows in zip(tables, numbered, strict=True):
+        splits[part] = distinct(rows)
+        if repeats := len(rows) - len(splits[part]):
+            log.warning("%s: removed %d duplicate triples%s", name, repeats, f" from {part}" if is_split else "")
+    given = Graph(entities, relations, splits.pop("train"))
+    for part, triples in splits.items():
+        leaked = given.contains(triples)
+        if leaked.any():
+            log.warning("%s: removed %d %s triples that are also in train", name, leaked.sum(), part)
+            splits[part] = triples[~leaked]
+    if len(splits) == 2 and (both := Graph(entities, relations, splits["valid"]).contains(splits["test"]).sum()):
+        log.warning("%s: %d test triples are also in valid, which chooses the weights; both keep them", name, both)
+    return Source(name=name, given=given, held_out=splits, is_split=is_split, inference=inference)
