@@ -1,0 +1,83 @@
+"""PathE's random walks, mined as in the article but from a seed, and stored as Parquet.
+
+For each entity, an attempt follows out-edges or goes against in-edges, by a fair coin, for `steps` edges or to a dead
+end. It is discarded if it meets an entity twice, is too short, or repeats the relations of an earlier walk of that
+entity. Mining ends at `walks` walks or 1,000 attempts; an entity with no walk of two edges gets one more such round.
+"""
+
+import dataclasses
+import os
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+
+from pathe.errors import PatheError
+from pathe.graph.graph import Graph
+from pathe.graph.stamped import read_stamped, write_stamped
+from pathe.kernels.pathe.mining import mine
+
+_KIND = "walks"
+LIMITS = {"walks": (1, 1000), "steps": (2, 100), "shortest": (1, 2), "seed": (0, 2**63 - 1)}
+"""The least and the greatest value of each setting."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Mining:
+    walks: int = 20
+    """At most so many for each entity."""
+    steps: int = 10
+    """The most edges in a walk."""
+    shortest: int = 2
+    """The fewest. The article has 1 on its inductive graphs."""
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        for field, (least, most) in LIMITS.items():
+            if not least <= getattr(self, field) <= most:
+                raise PatheError(f"mining: {field} is {getattr(self, field)}, but must be from {least} to {most}")
+
+
+@dataclass(frozen=True, eq=False)
+class Walks:
+    """Every walk follows the direction of its edges. They are in the order of the entities they were mined for."""
+
+    mining: Mining
+    starts: np.ndarray
+    """int64 [walks + 1]: where each walk begins in `hops`."""
+    hops: np.ndarray
+    """int32: the rows of `Graph.triples` that the walks take."""
+
+    def __len__(self) -> int:
+        return len(self.starts) - 1
+
+
+def mine_walks(graph: Graph, mining: Mining) -> Walks:
+    """The graph's walks: those that `read_walks` handed to it, or else mined now and kept."""
+
+    def build() -> Walks:
+        lengths, hops = mine(graph.triples, graph.num_entities, **dataclasses.asdict(mining))
+        return Walks(mining, np.concatenate([[0], np.cumsum(lengths)]), hops)
+
+    return graph.derived(mining, build)
+
+
+def write_walks(graph: Graph, mining: Mining, path: str | os.PathLike[str]) -> Walks:
+    """One row for each walk: lists of its `entities`, its `relations`, and its `triples` as rows of the graph's."""
+    walks = mine_walks(graph, mining)
+    heads, relations, tails = (column[walks.hops] for column in graph.triples.T)
+    entities = np.insert(tails, walks.starts[:-1], heads[walks.starts[:-1]])
+    columns = {
+        "entities": pa.LargeListArray.from_arrays(walks.starts + np.arange(len(walks) + 1), entities),
+        "relations": pa.LargeListArray.from_arrays(walks.starts, relations),
+        "triples": pa.LargeListArray.from_arrays(walks.starts, walks.hops),
+    }
+    write_stamped(graph, path, _KIND, columns, dataclasses.asdict(mining))
+    return walks
+
+
+def read_walks(graph: Graph, path: str | os.PathLike[str]) -> Walks:
+    """Hand stored walks to the graph that they came from, which may have gained entities without triples."""
+    table, settings = read_stamped(graph, path, _KIND)
+    mining, lists = Mining(**settings), table["triples"].combine_chunks()
+    return graph.derived(mining, lambda: Walks(mining, np.array(lists.offsets), np.array(lists.values)))

@@ -1,0 +1,162 @@
+"""Attention from one query over ragged sequences of table rows, with no padding and no product of matrices.
+
+Shapes: G groups of sequences that share their query, S sequences, T tokens, H heads, d width.
+"""
+
+import math
+from typing import Any, NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from pathe.kernels.threads import in_lanes, kernel
+from pathe.kernels.vectors import add_to, load, rows, store, total, zero
+
+_NEGLIGIBLE = -40.0
+"""A logit this far below the largest gets no weight, since subnormal numbers are slow."""
+
+
+class Ragged(NamedTuple):
+    """Sequences in groups, none of them empty."""
+
+    groups: np.ndarray
+    """int64 [G + 1]: each group's first sequence."""
+    starts: np.ndarray
+    """int64 [S + 1]: each sequence's first token."""
+    tokens: np.ndarray
+    """int32 [T]: rows of the table."""
+    distances: np.ndarray
+    """int32 [T]: rows of the positions."""
+
+
+def owners(starts: np.ndarray) -> np.ndarray:
+    """The span that each item lies in."""
+    return np.repeat(np.arange(len(starts) - 1), np.diff(starts))
+
+
+def take(table: Tensor, index: np.ndarray) -> Tensor:
+    """table[index], with a gradient that is summed in a fixed order."""
+    return table.index_select(0, torch.tensor(index, dtype=torch.int64, device=table.device))
+
+
+def attend(queries: Tensor, table: Tensor, positions: Tensor, ragged: Ragged) -> Tensor:
+    """out[s, h] = Σ_j softmax_j(queries[group of s, h] · x_j) x_j, with x_j = table[token j] + positions[distance j].
+
+    queries: [G, H, d]. Returns [S, H, d].
+    """
+    if not table.is_cpu:
+        return attend_torch(queries, table, positions, ragged)
+    return _Attend.apply(queries.contiguous(), table.contiguous(), positions.contiguous(), ragged)
+
+
+def attend_torch(queries: Tensor, table: Tensor, positions: Tensor, ragged: Ragged) -> Tensor:
+    states, real = padded(take(table, ragged.tokens) + take(positions, ragged.distances), ragged.starts)
+    logits = take(queries, owners(ragged.groups)) @ states.mT
+    return logits.masked_fill(~real[:, None], -torch.inf).softmax(2) @ states
+
+
+def padded(items: Tensor, starts: np.ndarray) -> tuple[Tensor, Tensor]:
+    """The spans of [n, d] items as [spans, longest, d], and which of those places are real."""
+    lengths = np.diff(starts)
+    real = torch.tensor(np.arange(lengths.max()) < lengths[:, None], device=items.device)
+    return items.new_zeros(*real.shape, items.shape[1]).index_put((real,), items), real
+
+
+class _Attend(torch.autograd.Function):
+    @staticmethod
+    def forward(ctx: Any, queries: Tensor, table: Tensor, positions: Tensor, ragged: Ragged) -> Tensor:
+        out = queries.new_empty(len(ragged.starts) - 1, *queries.shape[1:])
+        weights = np.empty((queries.shape[1], len(ragged.tokens)), np.float32)
+        arrays = *ragged, weights, *map(rows, (queries, table, positions, out))
+        in_lanes(lambda lane, lanes: _forward(lane, lanes, *arrays), len(queries) // 256)
+        ctx.save_for_backward(queries, table, positions, out)
+        ctx.arrays = *ragged, weights
+        return out
+
+    @staticmethod
+    def backward(ctx: Any, grad: Tensor) -> tuple[Tensor, Tensor, Tensor, None]:
+        queries, table, positions, out = ctx.saved_tensors
+        by_queries = torch.zeros_like(queries)
+        arrays = *ctx.arrays, *map(rows, (queries, table, positions, out, grad.contiguous(), by_queries))
+
+        def work(lane: int, lanes: int) -> tuple[Tensor, Tensor]:
+            shares = torch.zeros_like(table), torch.zeros_like(positions)
+            _backward(lane, lanes, *arrays, *map(rows, shares))
+            return shares
+
+        (by_table, by_positions), *others = in_lanes(work, len(queries) // 256)
+        for table_share, positions_share in others:
+            by_table += table_share
+            by_positions += positions_share
+        return by_queries, by_table, by_positions, None
+
+
+@kernel
+def _forward(
+    lane: int,
+    lanes: int,
+    groups: np.ndarray,
+    starts: np.ndarray,
+    tokens: np.ndarray,
+    distances: np.ndarray,
+    weights: np.ndarray,
+    queries: Any,
+    table: Any,
+    positions: Any,
+    out: Any,
+) -> None:
+    heads, count = len(weights), len(groups) - 1
+    for g in range(count * lane // lanes, count * (lane + 1) // lanes):
+        for s in range(groups[g], groups[g + 1]):
+            for h in range(heads):
+                query, largest, mass = load(queries, g * heads + h), np.float32(-np.inf), np.float32(0)
+                for j in range(starts[s], starts[s + 1]):
+                    weights[h, j] = total(query * (load(table, tokens[j]) + load(positions, distances[j])))
+                    largest = max(largest, weights[h, j])
+                for j in range(starts[s], starts[s + 1]):
+                    gap = weights[h, j] - largest
+                    weights[h, j] = np.float32(0) if gap < _NEGLIGIBLE else math.exp(gap)
+                    mass += weights[h, j]
+                mixed, scale = zero(out), np.float32(1) / mass
+                for j in range(starts[s], starts[s + 1]):
+                    weights[h, j] *= scale
+                    mixed += (load(table, tokens[j]) + load(positions, distances[j])) * weights[h, j]
+                store(out, s * heads + h, mixed)
+
+
+@kernel
+def _backward(
+    lane: int,
+    lanes: int,
+    groups: np.ndarray,
+    starts: np.ndarray,
+    tokens: np.ndarray,
+    distances: np.ndarray,
+    weights: np.ndarray,
+    queries: Any,
+    table: Any,
+    positions: Any,
+    out: Any,
+    grad: Any,
+    by_queries: Any,
+    by_table: Any,
+    by_positions: Any,
+) -> None:
+    heads, count = len(weights), len(groups) - 1
+    for g in range(count * lane // lanes, count * (lane + 1) // lanes):
+        for s in range(groups[g], groups[g + 1]):
+            for h in range(heads):
+                query, pull, mixed = load(queries, g * heads + h), load(grad, s * heads + h), load(out, s * heads + h)
+                by_query = zero(out)
+                for j in range(starts[s], starts[s + 1]):
+                    if weights[h, j] == 0:
+                        continue
+                    # Centred, so that a token that takes all the weight passes no rounding error to the query.
+                    centred = load(table, tokens[j]) + load(positions, distances[j]) - mixed
+                    by_logit = weights[h, j] * total(pull * centred)
+                    by_query += centred * by_logit
+                    by_token = pull * weights[h, j] + query * by_logit
+                    add_to(by_table, tokens[j], by_token)
+                    add_to(by_positions, distances[j], by_token)
+                add_to(by_queries, g * heads + h, by_query)

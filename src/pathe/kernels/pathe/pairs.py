@@ -1,0 +1,79 @@
+"""The link head on every pair of a query and a candidate, without the [queries, candidates, width] tensor."""
+
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from pathe.kernels.threads import in_lanes, kernel
+from pathe.kernels.vectors import add_to, item, load, rows, store, where_positive, width, zero
+
+_TILE = 64
+"""Candidates scored side by side. All take the same steps, so equal candidates get equal scores."""
+_CELLS_AT_ONCE = 1 << 26
+
+
+def pair_scores(queries: Tensor, candidates: Tensor, weights: Tensor) -> Tensor:
+    """out[i, j] = Σ_k weights[k] · relu(queries[i, k] + candidates[j, k])"""
+    if not queries.is_cpu:
+        return pair_scores_torch(queries, candidates, weights)
+    return _PairScores.apply(queries.contiguous(), candidates.contiguous(), weights.contiguous())
+
+
+def pair_scores_torch(queries: Tensor, candidates: Tensor, weights: Tensor) -> Tensor:
+    blocks = queries.split(max(1, _CELLS_AT_ONCE // candidates.numel()))
+    return torch.cat([((block[:, None] + candidates).relu() * weights).sum(2) for block in blocks])
+
+
+class _PairScores(torch.autograd.Function):
+    @staticmethod
+    def forward(ctx: Any, queries: Tensor, candidates: Tensor, weights: Tensor) -> Tensor:
+        ctx.save_for_backward(queries, candidates, weights)
+        filled = torch.nn.functional.pad(candidates, (0, 0, 0, -len(candidates) % _TILE))
+        tiles = filled.unflatten(0, (-1, _TILE)).mT.contiguous()
+        out = queries.new_empty(len(queries), len(tiles), _TILE)
+        arrays = *map(rows, (queries, tiles, weights, out)), len(tiles)
+        in_lanes(lambda lane, lanes: _forward(lane, lanes, *arrays), len(queries) // 8)
+        return out.flatten(1)[:, : len(candidates)].contiguous()
+
+    @staticmethod
+    def backward(ctx: Any, grad: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+        queries, candidates, weights = ctx.saved_tensors
+        by_queries = torch.zeros_like(queries)
+        arrays = grad.contiguous().numpy(), *map(rows, (queries, candidates, by_queries))
+
+        def work(lane: int, lanes: int) -> Tensor:
+            share = torch.zeros_like(candidates)
+            _backward(lane, lanes, *arrays, rows(share))
+            return share
+
+        by_candidates = torch.stack(in_lanes(work, len(queries) // 8)).sum(0)
+        # relu(z) = z·[z > 0], so the gated sums give the weights' gradient too.
+        by_weights = (queries * by_queries).sum(0) + (candidates * by_candidates).sum(0)
+        return by_queries * weights, by_candidates * weights, by_weights
+
+
+@kernel
+def _forward(lane: int, lanes: int, queries: Any, tiles: Any, weights: Any, out: Any, count: int) -> None:
+    for tile in range(count):
+        for i in range(len(queries) * lane // lanes, len(queries) * (lane + 1) // lanes):
+            scores = zero(out)
+            for k in range(width(queries)):
+                hidden = load(tiles, tile * width(queries) + k) + item(queries, i, k)
+                scores += where_positive(hidden, hidden) * item(weights, 0, k)
+            store(out, i * count + tile, scores)
+
+
+@kernel
+def _backward(
+    lane: int, lanes: int, grad: np.ndarray, queries: Any, candidates: Any, by_queries: Any, by_candidates: Any
+) -> None:
+    for first in range(0, len(candidates), _TILE):
+        for i in range(len(queries) * lane // lanes, len(queries) * (lane + 1) // lanes):
+            query, by_query = load(queries, i), zero(queries)
+            for j in range(first, min(first + _TILE, len(candidates))):
+                gated = where_positive(query + load(candidates, j), grad[i, j])
+                by_query += gated
+                add_to(by_candidates, j, gated)
+            add_to(by_queries, i, by_query)
