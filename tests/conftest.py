@@ -19,3 +19,13 @@ def datasets():
     if not folder.is_dir():
         pytest.skip("needs the benchmarks: set PATHE_DATASETS")
     return folder
+
+
+@pytest.fixture(scope="session")
+def run():
+    """Call the command in this process: run("train", path, "--out", folder) has exit_code, stdout and stderr."""
+    from typer.testing import CliRunner
+
+    from pathe.cli.app import app
+
+    return lambda *arguments: CliRunner().invoke(app, [str(argument) for argument in arguments], catch_exceptions=False)

@@ -1,1 +1,26 @@
-"""Knowledge-graph completion with no parameter per entity."""
+"""Knowledge-graph completion with no parameter per entity.
+
+The verbs of `pathe.api` are loaded on first use, so that importing the package is instant.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from pathe.errors import PatheError
+
+if TYPE_CHECKING:
+    from pathe.api import embed, evaluate, load_graph, load_model, predict, score, train
+
+__all__ = ["PatheError", "embed", "evaluate", "load_graph", "load_model", "predict", "score", "train"]
+
+
+def __getattr__(name: str) -> Any:
+    if name == "__version__":
+        return import_module("importlib.metadata").version(__name__)
+    if name in __all__:
+        return getattr(import_module("pathe.api"), name)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *__all__})

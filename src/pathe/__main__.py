@@ -1,0 +1,5 @@
+"""`python -m pathe` is the `pathe` command."""
+
+from pathe.cli.app import app
+
+app(prog_name="pathe")

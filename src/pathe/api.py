@@ -1,0 +1,127 @@
+"""The public verbs. Each command is one of them, and a keyword has the name of its flag.
+
+A graph is anything that `load_graph` takes, and a model is what `train` returns or the folder that it wrote.
+"""
+
+import copy
+import dataclasses
+import os
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from pathe.config import read_settings
+from pathe.devices import find_device
+from pathe.errors import PatheError
+from pathe.evaluation.evaluator import evaluate_model
+from pathe.evaluation.held_out import split_as_trained, with_test_file
+from pathe.graph.columns import Columns
+from pathe.graph.loading import load_graph
+from pathe.graph.reading import read_table
+from pathe.graph.writing import table_format, write_table
+from pathe.models import DEFAULT_MODEL
+from pathe.models.checkpoint import Trained, load_model
+from pathe.training.clock import deadline_after
+from pathe.training.resume import Destination
+from pathe.training.trainer import configs, train_model
+
+__all__ = ["evaluate", "load_graph", "load_model", "train"]
+
+FilePath = str | os.PathLike[str]
+
+
+def train(
+    graph: Any,
+    *,
+    out: FilePath | None = None,
+    model: str = DEFAULT_MODEL,
+    relation: str | Sequence[str] = (),
+    max_minutes: float | None = None,
+    seed: int | None = None,
+    split_seed: int = 0,
+    device: str = "cpu",
+    config: FilePath | Mapping[str, Any] | None = None,
+    resume: bool = False,
+    overwrite: bool = False,
+    columns: Columns = None,
+    progress: bool = True,
+    started: float | None = None,
+) -> Trained:
+    """Train a model, and save it in the folder `out` if one is given.
+
+    relation: aim training at these relations; the others stay as context.
+    max_minutes: return within this time of the call, or of `started`, a reading of `time.monotonic`.
+    config: a YAML file or a mapping, such as {"train.steps": 500} or {"model": {"hops": 3}}.
+    """
+    deadline = deadline_after(max_minutes, started)
+    settings = read_settings(config) | ({} if seed is None else {"train.seed": seed})
+    # What can be refused without the graph is refused before a large one is read.
+    configs(model, settings)
+    find_device(device)
+    Destination.at(out).claim(resume, overwrite)
+    source, targets = load_graph(graph, columns=columns), _labels(relation)
+    dataset = source.dataset(split_seed, targets)
+    return train_model(
+        dataset.train,
+        dataset.valid,
+        model=model,
+        settings=settings,
+        targets=targets,
+        deadline=deadline,
+        device=device,
+        out=out,
+        resume=resume,
+        overwrite=overwrite,
+        fingerprint=source.fingerprint,
+        split_seed=split_seed,
+        progress=progress,
+    )
+
+
+def evaluate(
+    model: Trained | FilePath,
+    graph: Any,
+    *,
+    split: str | None = None,
+    test: Any = None,
+    relation: str | Sequence[str] = (),
+    side: str | None = None,
+    candidates: Any = None,
+    ranks: FilePath | None = None,
+    device: str = "cpu",
+    columns: Columns = None,
+    progress: bool = True,
+) -> dict[str, Any]:
+    """Filtered ranking metrics under each protocol, and popularity's on the same queries: result["all"]["mrr"].
+
+    split: "test" (the default), "valid" or "valid+test". test: a file or frame of triples to rank instead.
+    side: "head" or "tail", to ask only for that end. candidates: a file, frame or list of the entities to rank among.
+    ranks: a table to write each query's rank to.
+    """
+    if split is not None and test is not None:
+        raise PatheError("--split and --test both say which triples to rank; give one of them")
+    if ranks is not None:
+        table_format(ranks)
+        inputs = (path for path in (graph, test, candidates) if isinstance(path, str | os.PathLike))
+        if Path(ranks).resolve() in (Path(path).resolve() for path in inputs):
+            raise PatheError(f"--ranks {ranks} would replace an input; choose another name")
+    trained, place = load_model(model), find_device(device)
+    if place.type != "cpu":
+        trained = dataclasses.replace(trained, model=copy.deepcopy(trained.model).to(place))
+    source = load_graph(graph, columns=columns)
+    evaluation = evaluate_model(
+        trained,
+        split_as_trained(trained, source) if test is None else with_test_file(trained, source, test),
+        split=split or "test",
+        relations=_labels(relation),
+        side=side,
+        candidates=None if candidates is None else read_table(candidates, ("entity",))["entity"],
+        progress=progress,
+    )
+    if ranks is not None:
+        write_table(evaluation.table(), ranks)
+    return evaluation.summary()
+
+
+def _labels(relation: str | Sequence[str] | None) -> tuple[str, ...]:
+    return (relation,) if isinstance(relation, str) else tuple(sorted(set(relation or ())))

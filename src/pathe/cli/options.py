@@ -1,0 +1,22 @@
+"""The arguments and options that several commands share."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+ModelArgument = Annotated[Path, Argument(metavar="MODEL", help="The folder that `pathe train --out` wrote.")]
+GraphArgument = Annotated[
+    str,
+    Argument(metavar="GRAPH", help="A file of triples, a folder with train, valid and test files, or a benchmark."),
+]
+Columns = Annotated[
+    str | None,
+    Option("--columns", metavar="HEAD,RELATION,TAIL", help="Which columns of GRAPH hold the triples."),
+]
+Candidates = Annotated[
+    Path | None, Option("--candidates", metavar="FILE", help="Rank only these entities, one label a line.")
+]
+SplitSeed = Annotated[int, Option("--split-seed", metavar="N", min=0, help="Decides how one file is split.")]
+Device = Annotated[str, Option("--device", metavar="DEVICE", help="cpu, cuda, cuda:1 and so on.")]
+Json = Annotated[bool, Option("--json", help="Print JSON, and nothing else, on standard output.")]

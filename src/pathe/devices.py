@@ -1,0 +1,15 @@
+"""The device that a user names."""
+
+import torch
+
+from pathe.errors import PatheError
+
+
+def find_device(name: str) -> torch.device:
+    try:
+        device = torch.device(name)
+    except RuntimeError:
+        raise PatheError(f"--device is {name!r}; choose cpu, cuda or cuda:N") from None
+    if device.type != "cpu" and not (device.type == "cuda" and (device.index or 0) < torch.cuda.device_count()):
+        raise PatheError(f"--device {name} is not available (CUDA devices: {torch.cuda.device_count()}); use cpu")
+    return device

@@ -1,0 +1,186 @@
+"""A trained model, and the folder that holds one: model.json and safetensors weights.
+
+The weights are named after their checksum, and model.json names them. So replacing model.json, which is atomic,
+switches from a whole old model to a whole new one, and no other file in the folder is touched.
+"""
+
+import base64
+import dataclasses
+import hashlib
+import json
+import os
+import re
+from dataclasses import dataclass, field
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+import safetensors.torch
+import torch
+
+from pathe.config import build
+from pathe.errors import PatheError
+from pathe.graph.writing import atomic
+from pathe.models import model_type
+from pathe.models.protocol import Model
+from pathe.models.sketch import Sketch
+
+FORMAT_VERSION = 1
+DESCRIPTION = "model.json"
+_WEIGHTS = re.compile(r"weights-[0-9a-f]{12}\.safetensors")
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Trained:
+    model: Model
+    train_config: dict[str, Any] = field(default_factory=dict)
+    """Every field of the training config, with the derived values filled in."""
+    mirrors: tuple[tuple[int, int], ...] = ()
+    """All the mirrored relations of the training graph, as in `Hiding.mirrors`."""
+    fingerprint: str | None = None
+    """Of the file or folder that the model was trained from."""
+    sketch: Sketch | None = None
+    """Of the very triples that it was trained on."""
+    split_seed: int = 0
+    targets: tuple[str, ...] = ()
+    """The relations that training was aimed at; none means all."""
+    curve: tuple[dict[str, Any], ...] = ()
+    """One row for each validation: step, learning_rate, loss, and the metrics."""
+    outcome: dict[str, Any] = field(default_factory=dict)
+    """How training ended, and the validation metrics of the kept weights and of popularity."""
+
+    @property
+    def num_parameters(self) -> int:
+        return sum(parameter.numel() for parameter in self.model.parameters())
+
+    def __repr__(self) -> str:
+        text = f"{self.model.name} model: {self.num_parameters:,} parameters, {len(self.model.relations):,} relations"
+        if own := self.outcome.get("validation"):
+            text += f", validation MRR {own['mrr']:.4f} (popularity {self.outcome['popularity']['mrr']:.4f})"
+        return f"<{text}>"
+
+    def save(self, folder: str | os.PathLike[str], *, overwrite: bool = False) -> None:
+        """Write the model into a folder. A model that is there stays whole until this one is."""
+        folder = Path(folder).expanduser()
+        check_destination(folder, overwrite)
+        weights = safetensors.torch.save(portable(self.model.state_dict()))
+        name = _weights_name(weights)
+        sketch = self.sketch and {"digest": self.sketch.digest, "sample": base64.b64encode(self.sketch.sample).decode()}
+        description = {
+            "format_version": FORMAT_VERSION,
+            "pathe_version": version("pathe"),
+            "model": self.model.name,
+            "weights": name,
+            "parameters": self.num_parameters,
+            "config": {"model": dataclasses.asdict(self.model.config), "train": self.train_config},
+            **{key: getattr(self, key) for key in ("outcome", "targets", "split_seed", "fingerprint", "mirrors")},
+            "relations": self.model.relations,
+            "curve": self.curve,
+            "sketch": sketch,
+        }
+        write_atomically(folder / name, weights)
+        write_atomically(folder / DESCRIPTION, json.dumps(description, indent=1, ensure_ascii=False).encode() + b"\n")
+        for file in folder.iterdir():
+            if _WEIGHTS.fullmatch(file.name) and file.name != name:
+                file.unlink()
+
+
+def portable(tensors: dict[str, torch.Tensor]) -> dict[str, torch.Tensor]:
+    """Copies on the CPU that share no memory, as safetensors wants them."""
+    return {key: value.to("cpu", copy=True).contiguous() for key, value in tensors.items()}
+
+
+def _weights_name(weights: bytes) -> str:
+    return f"weights-{hashlib.sha256(weights).hexdigest()[:12]}.safetensors"
+
+
+def write_atomically(path: Path, content: bytes) -> None:
+    """Whatever stops the process, the file holds either what it held before or all of `content`."""
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with atomic(path) as file:
+            file.write(content)
+    except OSError as error:
+        raise PatheError(f"cannot write {path}: {error.strerror}. What was saved before is intact") from None
+
+
+def holds_model(folder: Path) -> bool:
+    """Whether the folder holds one of our models, even a damaged one. Other tools write a model.json too."""
+    description = folder / DESCRIPTION
+    return description.is_file() and (
+        any(_WEIGHTS.fullmatch(file.name) for file in folder.iterdir())
+        or b'"pathe_version"' in description.read_bytes()
+    )
+
+
+def check_destination(folder: Path, overwrite: bool) -> None:
+    """Refuse a place where a new model would replace something unasked, or land among other people's files."""
+    if holds_model(folder):
+        if not overwrite:
+            raise PatheError(f"{folder} already holds a model; choose another --out, or replace it with --overwrite")
+    elif folder.exists() and (
+        not folder.is_dir() or any(not _WEIGHTS.fullmatch(f.name) and f.name[0] != "." for f in folder.iterdir())
+    ):
+        raise PatheError(f"{folder} exists and is not a model, so it is left alone; give --out a new or empty folder")
+
+
+def check_format(found: int, path: Path) -> None:
+    if found > FORMAT_VERSION:
+        raise PatheError(
+            f"{path} has format version {found}, and pathe {version('pathe')} reads up to {FORMAT_VERSION}; "
+            "upgrade pathe"
+        )
+
+
+def resume_path(folder: Path) -> Path:
+    """The state of an unfinished run lies beside the folder, since DVC empties a stage's outputs before it runs."""
+    return Path(f"{os.path.abspath(folder)}.resume")
+
+
+def load_model(source: str | os.PathLike[str] | Trained) -> Trained:
+    """The model in a folder, on the CPU and in eval mode. A `Trained` is returned as it is."""
+    if isinstance(source, Trained):
+        return source
+    folder = Path(source).expanduser()
+    if not holds_model(folder):
+        if resume_path(folder).exists():
+            raise PatheError(f"the training of {folder} has not finished; continue it with pathe train --resume")
+        problem = f"holds no {DESCRIPTION} written by pathe" if folder.exists() else "does not exist"
+        raise PatheError(f"{folder} {problem}; a model is the folder that pathe train --out wrote")
+    try:
+        return _read(folder)
+    except PatheError:
+        raise
+    except (ValueError, KeyError, TypeError, AttributeError) as error:
+        raise PatheError(f"{folder / DESCRIPTION} is truncated or damaged ({error}); copy the model again") from None
+    except OSError as error:
+        raise PatheError(f"cannot read {error.filename}: {error.strerror}; copy the whole model folder") from None
+
+
+def _read(folder: Path) -> Trained:
+    description = json.loads((folder / DESCRIPTION).read_bytes())
+    check_format(description["format_version"], folder)
+    file = folder / Path(description["weights"]).name
+    weights = file.read_bytes()
+    if _weights_name(weights) != file.name:
+        raise PatheError(f"{file} is truncated or damaged: its checksum differs; copy the model again")
+    kind = model_type(description["model"])
+    with torch.random.fork_rng(devices=[]):
+        model = kind(build(kind.config_type, description["config"]["model"], "model"), tuple(description["relations"]))
+    try:
+        model.load_state_dict(safetensors.torch.load(weights))
+    except RuntimeError:
+        raise PatheError(
+            f"the weights in {folder} do not fit the model that {DESCRIPTION} describes; "
+            f"it was written by pathe {description['pathe_version']}, so use that version or train again"
+        ) from None
+    sketch = description["sketch"]
+    return Trained(
+        model=model.eval(),
+        train_config=description["config"]["train"],
+        mirrors=tuple((first, second) for first, second in description["mirrors"]),
+        sketch=sketch and Sketch(sketch["digest"], base64.b64decode(sketch["sample"])),
+        targets=tuple(description["targets"]),
+        curve=tuple(description["curve"]),
+        **{key: description[key] for key in ("fingerprint", "split_seed", "outcome")},
+    )

@@ -1,0 +1,45 @@
+"""A fixed-size trace of the triples that a model was trained on, to keep them out of its evaluations."""
+
+import hashlib
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+
+from pathe.graph.graph import Graph
+
+SAMPLE_SIZE = 4096
+
+
+def _label_hashes(labels: Iterable[str]) -> np.ndarray:
+    return np.frombuffer(b"".join(hashlib.blake2b(label.encode(), digest_size=8).digest() for label in labels), "<u8")
+
+
+def triple_hashes(graph: Graph, triples: np.ndarray) -> np.ndarray:
+    """uint64 [n]: a hash of the labels of each of the [n, 3] triples, the same on every machine."""
+    entities = graph.derived("label hashes", lambda: _label_hashes(graph.entities.to_list()))
+    hashes = np.zeros(len(triples), "<u8")
+    for table, ids in zip((entities, _label_hashes(graph.relations), entities), triples.T, strict=True):
+        hashes = (hashes ^ table[ids]) * np.uint64(0x9E3779B97F4A7C15)
+        hashes ^= hashes >> np.uint64(32)
+    return hashes
+
+
+@dataclass(frozen=True)
+class Sketch:
+    digest: str
+    """Of the whole set, whatever the order and the numbering."""
+    sample: bytes
+    """The smallest hashes, which are a uniform sample of the set."""
+
+    @classmethod
+    def of(cls, graph: Graph) -> "Sketch":
+        def build() -> Sketch:
+            hashes = np.sort(triple_hashes(graph, graph.triples))
+            return cls(hashlib.sha256(hashes.data).hexdigest(), hashes[:SAMPLE_SIZE].tobytes())
+
+        return graph.derived("sketch", build)
+
+    def recognises(self, graph: Graph, triples: np.ndarray) -> np.ndarray:
+        """bool [n]: True for a triple that is certainly in the set. Of a large set, only the sample is recognised."""
+        return np.isin(triple_hashes(graph, triples), np.frombuffer(self.sample, "<u8"))

@@ -1,0 +1,111 @@
+"""Validation during training: protocol `seen` on a fixed sample, filtered by the training and validation triples."""
+
+import time
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import torch
+
+from pathe.evaluation.ranking import metrics, rank, with_facts
+from pathe.graph.graph import Graph, directed
+from pathe.models.checkpoint import Trained
+from pathe.models.popularity import Popularity, PopularityScorer
+from pathe.models.protocol import Model, Scorer
+from pathe.training.settings import Schedule, TrainConfig
+
+SHARE = 0.06
+"""Of a run's work, what validation aims to take."""
+VALIDATIONS = 12
+FEWEST_TRIPLES = 250
+MOST_TRIPLES = 5000
+
+
+@dataclass(frozen=True)
+class Cost:
+    """Seconds for one validation: `binding` the model to the graph, and then so many for each triple."""
+
+    binding: float
+    per_triple: float
+
+    def of(self, triples: int) -> float:
+        return self.binding + self.per_triple * triples
+
+
+class Validator:
+    def __init__(self, graph: Graph, valid: np.ndarray, targeted: np.ndarray) -> None:
+        """valid: [n, 3] triples over the graph's entities. targeted: bool [n], those that are ranked."""
+        self.graph, self.facts = graph, with_facts(graph, valid)
+        # One order for every seed and model, so that their validation scores compare.
+        self.triples = np.random.default_rng(0).permutation(valid[targeted])
+
+    def _ranks(self, scorer: Scorer, size: int) -> np.ndarray:
+        return rank(scorer, directed(self.triples[:size], self.graph.num_relations), self.facts)["seen"]
+
+    def fix(self, size: int) -> dict[str, Any] | None:
+        """Validate on so many triples from now on. Returns popularity's metrics on them, if there are any."""
+        self.triples = self.triples[:size]
+        self.baseline = self._ranks(PopularityScorer(self.graph), size) if size else np.empty(0)
+        return metrics(self.baseline) if size else None
+
+    @torch.no_grad()
+    def metrics(self, model: Model) -> dict[str, Any]:
+        """The metrics, and as `gain_error` the standard error of the MRR gained over popularity, paired by triple."""
+        ranks = self._ranks(model.eval().scorer(self.graph), len(self.triples))
+        gains = (1 / ranks - 1 / self.baseline).reshape(2, -1).mean(0)
+        return metrics(ranks) | {"gain_error": float(gains.std() / np.sqrt(max(len(gains) - 1, 1)))}
+
+    @torch.no_grad()
+    def cost(self, model: Model) -> Cost:
+        """Measured after a first call, which builds the indexes and compiles the kernels."""
+        self._ranks(model.eval().scorer(self.graph), 1)
+        start = time.monotonic()
+        scorer = model.scorer(self.graph)
+        bound = time.monotonic()
+        probed = len(self._ranks(scorer, max(4, min(64, 2_000_000 // self.graph.num_entities)))) / 2
+        return Cost(bound - start, (time.monotonic() - bound) / probed)
+
+    def plan(self, config: TrainConfig, schedule: Schedule, limit: tuple[float, Cost] | None) -> tuple[int, int]:
+        """(validations, triples in each). Only a `limit` of so many seconds lets the clock have a say."""
+        if not len(self.triples) or config.validations == 0:
+            return 0, 0
+        # Ranking a triple costs about as much as training on it, and more once there are many entities to rank.
+        affordable = SHARE * schedule.steps * schedule.batch_size / max(1, self.graph.num_entities / 50_000)
+        fewest, most = FEWEST_TRIPLES, MOST_TRIPLES if schedule.steps else len(self.triples)
+        count = config.validations or VALIDATIONS
+        if limit:
+            seconds, cost = limit
+            fewest = int(np.clip(SHARE * seconds / cost.per_triple, 16, fewest))
+            if not config.validations:
+                count = int(np.clip(SHARE * seconds / max(2 * cost.binding, 1e-6), 1, count))
+            affordable = min(affordable, (SHARE * seconds - count * cost.binding) / cost.per_triple)
+        if not schedule.steps:
+            fewest = min(most, MOST_TRIPLES)
+        size = min(config.validation_triples or int(np.clip(affordable / count, fewest, most)), len(self.triples))
+        return config.validations or int(np.clip(round(affordable / size), 1, count)), size
+
+
+def verdict(trained: Trained) -> str:
+    """In words, how a run ended and how its weights compare with popularity."""
+    outcome, lines = trained.outcome, []
+    if outcome["steps"]:
+        reason = {
+            "schedule": "",
+            "patience": ", until validation stopped improving",
+            "clock": ", all that time allowed",
+        }
+        lines.append(
+            f"Trained for {outcome['steps']:,} steps{reason[outcome['ended_by']]}; "
+            f"kept the weights of step {outcome['kept_step']:,}."
+        )
+    if own := outcome["validation"]:
+        scope = f" of {', '.join(trained.targets)}" if trained.targets else ""
+        lines.append(f"On {own['queries']:,} validation queries{scope}:")
+        for name, values in {trained.model.name: own, Popularity.name: outcome["popularity"]}.items():
+            lines.append(f"  {name:<12}MRR {values['mrr']:.4f}   Hits@10 {values['hits10']:.4f}")
+        if trained.model.name != Popularity.name and not outcome["beats_popularity"]:
+            noise = ", beyond the noise of so few queries" if own["mrr"] > outcome["popularity"]["mrr"] else ""
+            lines.append(f"This model is no better than ranking by popularity{noise}.")
+    else:
+        lines.append("Nothing was validated, so the model's quality is unknown.")
+    return "\n".join(lines)
