@@ -10,7 +10,7 @@ from pathe.errors import PatheError
 from pathe.graph.benchmarks import NAMES, benchmark_folders, benchmark_name
 from pathe.graph.columns import Columns
 from pathe.graph.dataset import Dataset
-from pathe.graph.folders import SPLITS, split_files
+from pathe.graph.folders import SPLITS, has_training_file, split_files
 from pathe.graph.graph import Graph
 from pathe.graph.numbering import TRIPLE, labelled
 from pathe.graph.reading import describe, read_table
@@ -40,7 +40,7 @@ def load_graph(graph: Any, *, columns: Columns = None) -> Source:
         text = os.fspath(graph)
         path, name = Path(os.path.expanduser(text)), benchmark_name(text)
         # A model saved under its benchmark's name does not hide the benchmark.
-        if name and not (path.is_file() or (path.is_dir() and any(path.glob("*[tT]rain*.[tcpn][xsat]*")))):
+        if name and not (path.is_file() or has_training_file(path)):
             folder, inference = benchmark_folders(name)
             return _load_folder(folder, name=name, inference=inference)
         if text and os.path.isdir(path):
@@ -74,7 +74,7 @@ def _from_pykeen(dataset: Any) -> Source:
         factories = zip(SPLITS, (getattr(dataset, attribute) for attribute in attributes), strict=False)
         return {split: read_table(factory, TRIPLE) for split, factory in factories if factory is not None}
 
-    if hasattr(type(dataset), "inductive_inference") or hasattr(dataset, "inductive_inference"):
+    if hasattr(dataset, "inductive_inference"):
         second = tables("inductive_inference", "inductive_validation", "inductive_testing")
         inference = _checked(f"{name} (inference)", second, is_split=True)
         return _checked(name, tables("transductive_training"), is_split=True, inference=inference)

@@ -19,8 +19,12 @@ Labels = Iterable[str] | pl.Series
 _SHORTLIST = 500
 
 
+def _text(label: object) -> str:
+    return str(label).encode(errors="replace").decode()  # a command line may hold bytes that are no text
+
+
 def _series(labels: Labels) -> pl.Series:
-    return labels if isinstance(labels, pl.Series) else pl.Series([str(label) for label in labels], dtype=pl.String)
+    return labels if isinstance(labels, pl.Series) else pl.Series([_text(label) for label in labels], dtype=pl.String)
 
 
 def nearest(label: str, known: Labels, count: int = 3) -> list[str]:
@@ -41,7 +45,10 @@ def nearest(label: str, known: Labels, count: int = 3) -> list[str]:
 
 def find(labels: Labels, known: Labels) -> np.ndarray:
     """int32 [n]: the position of each label among the distinct `known` ones, or -1."""
-    asked, table = _series(labels).to_frame("label"), _series(known).to_frame("label").with_row_index("id")
+    asked, table = (
+        _series(labels).str.normalize("NFC").to_frame("label"),
+        _series(known).to_frame("label").with_row_index("id"),
+    )
     if len(asked) < len(table):
         table = table.filter(pl.col("label").is_in(asked["label"].implode()))
     ids = asked.join(table, on="label", how="left", maintain_order="left")["id"]

@@ -99,6 +99,8 @@ def from_tables(
 ) -> Source:
     """tables: labelled triples under "train" and, if given, "valid" and "test". Repeats are removed aloud."""
     entities, relations, numbered = numbering.number(name, list(tables.values()))
+    _note_lookalikes(name, "relations", pl.Series(relations, dtype=pl.String), loosely=True)
+    _note_lookalikes(name, "entities", entities, loosely=False)
     splits = {}
     for part, rows in zip(tables, numbered, strict=True):
         splits[part] = distinct(rows)
@@ -113,3 +115,16 @@ def from_tables(
     if len(splits) == 2 and (both := Graph(entities, relations, splits["valid"]).contains(splits["test"]).sum()):
         log.warning("%s: %d test triples are also in valid, which chooses the weights; both keep them", name, both)
     return Source(name=name, given=given, held_out=splits, is_split=is_split, inference=inference)
+
+
+def _note_lookalikes(name: str, kind: str, labels: pl.Series, *, loosely: bool) -> None:
+    """Name labels that a person would take for one. loosely: whatever their case and their final full stop."""
+    if not loosely and not labels.str.contains(r"[^ -~]|  ").any():
+        return
+    looks = labels.str.normalize("NFKC").str.replace_all(r"\p{Cf}", "").str.replace_all(r"\s+", " ")
+    looks = looks.str.to_lowercase().str.strip_suffix(".") if loosely else looks
+    if (alike := looks.is_duplicated()).any():
+        first, second = labels.filter(looks == looks.filter(alike)[0])[:2]
+        log.warning(
+            "%s: %d %s look like another but are kept apart, such as %a and %a", name, alike.sum(), kind, first, second
+        )

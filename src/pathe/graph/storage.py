@@ -12,7 +12,7 @@ from pathe.graph.writing import write_table
 
 def write_dataset(dataset: Dataset, folder: Path, suffix: str = ".parquet") -> None:
     """The bytes of the train and valid files do not depend on the test triples, nor on the thread count."""
-    for name, triples in dataset.splits.items():
+    for name, triples in reversed(dataset.splits.items()):  # until train is there, the folder is no graph
         write_table(labelled(dataset.context, triples), folder / f"{name}{suffix}", header=False)
     if dataset.inference:
         write_dataset(dataset.inference, folder / "inference", suffix)
