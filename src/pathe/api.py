@@ -7,7 +7,6 @@ import copy
 import dataclasses
 import os
 from collections.abc import Mapping, Sequence
-from pathlib import Path
 from typing import Any
 
 from pathe.config import read_settings
@@ -18,14 +17,18 @@ from pathe.evaluation.held_out import split_as_trained, with_test_file
 from pathe.graph.columns import Columns
 from pathe.graph.loading import load_graph
 from pathe.graph.reading import read_table
-from pathe.graph.writing import table_format, write_table
+from pathe.graph.writing import write_table
 from pathe.models import DEFAULT_MODEL
 from pathe.models.checkpoint import Trained, load_model
+from pathe.prediction.delivery import check_out
+from pathe.prediction.embed import embed
+from pathe.prediction.predict import predict
+from pathe.prediction.score import score
 from pathe.training.clock import deadline_after
 from pathe.training.resume import Destination
 from pathe.training.trainer import configs, train_model
 
-__all__ = ["evaluate", "load_graph", "load_model", "train"]
+__all__ = ["embed", "evaluate", "load_graph", "load_model", "predict", "score", "train"]
 
 FilePath = str | os.PathLike[str]
 
@@ -95,16 +98,12 @@ def evaluate(
     """Filtered ranking metrics under each protocol, and popularity's on the same queries: result["all"]["mrr"].
 
     split: "test" (the default), "valid" or "valid+test". test: a file or frame of triples to rank instead.
-    side: "head" or "tail", to ask only for that end. candidates: a file, frame or list of the entities to rank among.
+    side: "head" or "tail", to ask only for that end. candidates: the entities to rank among.
     ranks: a table to write each query's rank to.
     """
     if split is not None and test is not None:
         raise PatheError("--split and --test both say which triples to rank; give one of them")
-    if ranks is not None:
-        table_format(ranks)
-        inputs = (path for path in (graph, test, candidates) if isinstance(path, str | os.PathLike))
-        if Path(ranks).resolve() in (Path(path).resolve() for path in inputs):
-            raise PatheError(f"--ranks {ranks} would replace an input; choose another name")
+    check_out(ranks, graph, test, candidates)
     trained, place = load_model(model), find_device(device)
     if place.type != "cpu":
         trained = dataclasses.replace(trained, model=copy.deepcopy(trained.model).to(place))

@@ -1,16 +1,17 @@
 """The `pathe` command. Its modules import the library inside their functions, so that help is instant."""
 
-from importlib import import_module
-from importlib.util import find_spec
 from typing import Annotated, Any
 
 import typer
 from typer.core import TyperGroup
 
 from pathe.cli.console import reporting
-
-COMMANDS = ("train", "evaluate", "predict", "score", "embed", "split")
-"""Each is the function of that name in the module of that name."""
+from pathe.cli.embed import embed
+from pathe.cli.evaluate import evaluate
+from pathe.cli.predict import predict
+from pathe.cli.score import score
+from pathe.cli.split import split
+from pathe.cli.train import train
 
 
 class _Commands(TyperGroup):
@@ -45,6 +46,5 @@ def _pathe(
     """Find the missing facts of a knowledge graph, with no parameter per entity."""
 
 
-for _name in COMMANDS:
-    if find_spec(f"pathe.cli.{_name}"):
-        app.command(_name)(getattr(import_module(f"pathe.cli.{_name}"), _name))
+for _command in train, evaluate, predict, score, embed, split:
+    app.command()(_command)

@@ -176,13 +176,13 @@ class Course:
         return self.finished or int(self.progress * validations + 1e-9) > int(before * validations + 1e-9)
 
     def record(self, rate: float, metrics: dict[str, Any], patience: int) -> bool:
-        """Add a row to the curve, and say whether its weights are the best so far. Without metrics the latest are."""
+        """Add a row to the curve, and say whether its weights are the best so far. A tie goes to the latest."""
         self.curve.append(
             {"step": self.step, "learning_rate": rate, "loss": self.loss_sum / self.loss_steps, **metrics}
         )
         self.loss_sum, self.loss_steps = 0.0, 0
         row = len(self.curve) - 1
-        if self.best_row is None or not metrics or metrics["mrr"] > self.curve[self.best_row]["mrr"]:
+        if self.best_row is None or not metrics or metrics["mrr"] >= self.curve[self.best_row]["mrr"]:
             self.best_row = row
         elif patience and row - self.best_row >= patience and self.cooling_from is None:
             # A plateau at a high rate often hides a gain that only decay brings out, so decay before stopping.

@@ -3,7 +3,7 @@
 import dataclasses
 import math
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 
@@ -16,7 +16,7 @@ from pathe.models.protocol import Model
 STRETCH = 6
 """Under a time limit, a run with no pinned step count may take this many times the model's default steps."""
 
-_FALLBACKS = {
+_FALLBACKS: dict[str, Any] = {
     "batch_size": 256,
     "steps": 1000,
     "learning_rate": 5e-3,

@@ -28,7 +28,7 @@ from pathe.training.clock import Clock
 from pathe.training.loop import Course, DivergedError, Learner, seed_torch
 from pathe.training.resume import Destination, Saved, deferred_interrupt
 from pathe.training.settings import Schedule, TrainConfig, derive_hiding, derive_schedule, hiding_name
-from pathe.training.validation import VALIDATIONS, Validator
+from pathe.training.validation import VALIDATIONS, Validator, beats
 
 log = logging.getLogger(__name__)
 
@@ -139,7 +139,7 @@ def _plan(
         config = build(TrainConfig, saved.derived["train"], "train")
     schedule = derive_schedule(config, model, validator.graph, targeted, timed)
     cost = validator.cost(model) if timed and len(validator.triples) and config.validations != 0 else None
-    validations, size = validator.plan(config, schedule, cost and (max(clock.left(), 0), cost))
+    validations, size = validator.plan(config, schedule, (max(clock.left(), 0), cost) if cost else None)
     clock.reserve = 1.5 * cost.of(size) if cost else 0.0
     if schedule.steps and clock.left() <= 0:
         raise PatheError(
@@ -167,7 +167,7 @@ def _outcome(course: Course, schedule: Schedule, baseline: dict[str, Any] | None
         "kept_step": best.get("step", 0),
         "validation": baseline and {key: best[key] for key in (*baseline, "gain_error")},
         "popularity": baseline,
-        "beats_popularity": baseline and best["mrr"] - baseline["mrr"] > 2 * best["gain_error"],
+        "beats_popularity": baseline and beats(best, baseline),
     }
 
 
@@ -190,7 +190,7 @@ class _Run:
             while not course.finished:
                 try:
                     loss = self.step()
-                except DivergedError:
+                except PatheError:  # the same settings would fail the same way, so there is nothing to resume
                     self.destination.forget()
                     raise
                 update(course.progress / course.end, f"step {course.step:,}, loss {loss:.3f}")

@@ -85,6 +85,11 @@ class Validator:
         return config.validations or int(np.clip(round(affordable / size), 1, count)), size
 
 
+def beats(own: dict[str, Any], baseline: dict[str, Any]) -> bool:
+    """Whether the MRR gained is over two standard errors. Fewer than ten triples cannot estimate that error."""
+    return own["queries"] >= 20 and own["mrr"] - baseline["mrr"] > 2 * own["gain_error"]
+
+
 def verdict(trained: Trained) -> str:
     """In words, how a run ended and how its weights compare with popularity."""
     outcome, lines = trained.outcome, []
