@@ -1,0 +1,20 @@
+"""`pathe embed`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from pathe.cli.options import Columns, GraphArgument, ModelArgument
+
+
+def embed(
+    model: ModelArgument,
+    graph: GraphArgument,
+    out: Annotated[Path, Option(metavar="FILE", help="The .tsv, .csv, .parquet or .json file to write.")],
+    columns: Columns = None,
+) -> None:
+    """Write a labelled vector for each entity."""
+    from pathe.prediction import embed as verb
+
+    verb.embed(model, graph, columns=columns, out=out)

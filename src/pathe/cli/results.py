@@ -1,0 +1,82 @@
+"""What `predict` and `score` share: their options, and their rows on standard output."""
+
+import sys
+from collections.abc import Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Option
+
+from pathe.cli.console import printable
+from pathe.errors import PatheError
+
+if TYPE_CHECKING:
+    import polars as pl
+
+    from pathe.prediction.delivery import Out
+
+Explain = Annotated[bool, Option("--explain", help="Show the paths that carry each row.")]
+Names = Annotated[Path | None, Option("--names", metavar="FILE", help="A table of id, name and optionally type.")]
+SkipUnknown = Annotated[bool, Option("--skip-unknown", help="Skip and count the rows with an unknown label.")]
+OutFile = Annotated[Path | None, Option("--out", metavar="FILE", help="Write a .tsv, .csv, .parquet or .json file.")]
+
+_COLUMNS = ("query", "rank", "score", "priority", "head", "relation", "tail")
+_NOTES = ("known", "head_degree", "tail_degree", "path_found")
+_WIDEST = 48
+"""A longer cell is shown whole, but does not widen its column."""
+
+
+def destination(out: Path | None, as_json: bool) -> dict[str, Any]:
+    """The keywords `out` and `progress` of a verb."""
+    if out is not None and as_json:
+        raise PatheError("--json prints the rows and --out writes them; give one, such as --out results.json")
+    sink: Out = out or (_print_json if as_json else _print_table)
+    # Rows that scroll through the terminal would break up a bar, and show progress themselves.
+    return {"out": sink, "progress": out is not None or not sys.stdout.isatty()}
+
+
+def _print_json(batches: "Iterable[pl.DataFrame]") -> None:
+    from pathe.graph.writing import stream_table
+
+    stream_table(batches, sys.stdout.buffer, "json")
+
+
+def _print_table(batches: "Iterable[pl.DataFrame]") -> None:
+    """Columns only ever widen, so that a batch is shown as soon as it is ready."""
+    from rich.cells import cell_len
+
+    widths: dict[str, int] = {}
+
+    def line(cells: dict[str, str]) -> str:
+        return "  ".join(text + " " * (widths[name] - cell_len(text)) for name, text in cells.items()).rstrip()
+
+    for batch in batches:
+        if batch.is_empty():
+            continue
+        rows, first = batch.to_dicts(), not widths
+        title = {name: name for name in (*_COLUMNS, *_NOTES) if name in batch.columns}
+        table = [{name: _cell(row, name) for name in title} for row in rows]
+        for name in title:
+            widths[name] = max(widths.get(name, len(name)), *(min(cell_len(cells[name]), _WIDEST) for cells in table))
+        lines = [line(title)] if first else []
+        for row, cells in zip(rows, table, strict=True):
+            weights = [f"{path['weight']:+.2f}  " for path in row.get("paths", ())] or [""]
+            paths = zip(weights, row.get("explanation", ()), strict=False)
+            lines += [line(cells), *(f"      {weight}{_text(path)}" for weight, path in paths)]
+        print("\n".join(lines))
+    if not widths:
+        print("no rows: every candidate is already known, or every query was skipped", file=sys.stderr)
+
+
+def _cell(row: dict[str, Any], name: str) -> str:
+    value = row[name]
+    if isinstance(value, str):
+        shown = row.get(f"{name}_name", value)
+        return _text(value if shown == value else f"{shown} ({value})")
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    return f"{value:.3f}" if name in ("score", "priority") else str(value).removesuffix(".0")
+
+
+def _text(label: str) -> str:
+    return printable(label).replace("\n", "\\n")
