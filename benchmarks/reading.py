@@ -35,7 +35,7 @@ def generate(path: Path, count: int) -> None:
     elif path.suffix == ".csv":
         table.write_csv(path, quote_style="always")
     elif path.suffix == ".nt":
-        table.write_csv(path, separator=" ", include_header=False, line_terminator=" .\n")
+        table.write_csv(path, separator=" ", include_header=False, line_terminator=" .\n", quote_style="never")
     else:
         text = table.write_csv(separator="\t", include_header=False).encode()
         path.write_bytes(gzip.compress(text, 1) if path.suffix == ".gz" else text)

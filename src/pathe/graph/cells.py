@@ -92,4 +92,4 @@ def _quotes_are_syntax(cells: Cells, bare: Cells) -> bool:
         return False
     quoted = cells.raw.filter(cells.raw.str.contains(f"^ *{_QUOTED} *\n?$"))
     needed = quoted.str.contains(r'(?s)^ *".*[",;\t\n].*"')
-    return bool(needed.all() or len(quoted) >= max(2, np.count_nonzero(cells.extents)))
+    return bool(needed.all() or len(quoted) >= max(2, int(np.count_nonzero(cells.extents))))

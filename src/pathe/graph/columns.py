@@ -76,7 +76,7 @@ class Layout:
         if all(chosen.count(field) == 1 for field in self.fields):
             return {field: chosen.index(field) for field in self.fields}
         if chosen and not len(chosen) == len(set(chosen)) == len(self.fields):
-            raise PatheError(f"--columns is {','.join(chosen)!r}, but must name one column each for {self.fields}")
+            raise PatheError(f"--columns is {','.join(chosen)!r}, but must name {len(self.fields)} different columns")
         if not chosen or not all(re.fullmatch("[0-9]{1,9}", name) for name in chosen):
             return None
         if min(map(int, chosen)) == 0:

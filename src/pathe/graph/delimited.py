@@ -32,10 +32,9 @@ def read_delimited(where: str, text: str, layout: Layout) -> tuple[pl.DataFrame,
     cells = cut(pl.Series([text]), separator or _separator(where, sample, layout))
     check_limit(where, "columns", int(cells.widths.max()), "check the separator and the line ends")
     rows = np.flatnonzero(cells.extents)
-    if not len(rows):
-        return pl.DataFrame(schema=dict.fromkeys(layout.fields, pl.String)), str
-
-    header, rows = _body(where, cells, rows, layout)
+    header, rows = _body(where, cells, rows, layout) if len(rows) else (None, rows)
+    if header is None and not len(rows):
+        return pl.DataFrame(), str
     if header is None:
         width = int(np.bincount(cells.extents[rows]).argmax())
         first = cells.row(rows[np.argmax(cells.extents[rows] == width)])
@@ -93,7 +92,9 @@ def _any(table: pl.DataFrame, pattern: str) -> pl.Series:
 
 
 def _stands_apart(table: pl.DataFrame) -> bool:
-    """Whether the first row's labels occur nowhere else, in a table whose relations otherwise recur."""
+    """Whether the first row could be column names that occur nowhere else, in a table whose relations recur."""
+    if not all(re.fullmatch(r"[^\W\d_]{2}[\w ]{0,30}|\w", cell or "") for cell in table.row(0)):
+        return False
     if (table["relation"] == table["relation"][0]).sum() != 1 or table["relation"].head(1000).is_unique().all():
         return False
     ends = [table["head"][0], table["tail"][0]]
@@ -102,27 +103,25 @@ def _stands_apart(table: pl.DataFrame) -> bool:
 
 def _separator(where: str, sample: str, layout: Layout) -> str:
     """The one that yields a header; else the tab; else the one that cuts most lines alike."""
-    text, fits = pl.Series([sample]), {}
+    text, spread = pl.Series([sample]), {}
     for separator in "\t,;| ":
         cells = cut(text, separator)
         rows = np.flatnonzero(cells.extents)
         if not len(rows):
             return separator
-        widths = cells.widths[rows]
-        if len(layout.fields) == 1:
-            # Commas and spaces are part of a lone label, unless the file is plainly a table.
-            is_table = _header(cells, rows, layout) is not None or cells.extents.max() == 1
-            if separator != " " and widths[0] > 1 and is_table:
-                return separator
-            continue
-        if _header(cells, rows, layout) is not None and (separator != " " or not fits):
+        spread[separator] = cells.widths[rows]
+        if separator != " " and spread[separator].max() > 1 and _header(cells, rows, layout) is not None:
             return separator
-        if separator == "\t" and np.mean(widths > 1) >= 0.5:
-            return separator
+        if len(layout.fields) == 1 and separator != " " and spread[separator].min() > cells.extents.max() == 1:
+            return separator  # one column, saved with empty ones beside it
+    if len(layout.fields) == 1 or np.mean(spread["\t"] > 1) >= 0.5:
+        return "\t"
+    fits: dict[str, tuple[bool, bool, int, bool]] = {}
+    for separator, widths in spread.items():
         counts = np.bincount(widths)
         counts[:2] = 0
         width = int(counts.argmax())
-        if width and (separator != " " or (not fits and width <= len(layout.fields))):
+        if width and (separator != " " or (not fits and (width <= len(layout.fields) or layout.chosen))):
             most = counts[width] >= len(rows) / 2
             fits[separator] = most, width >= layout.fewest, counts[width], width <= len(layout.fields)
     best = [separator for separator in fits if fits[separator] == max(fits.values())]

@@ -1,5 +1,6 @@
 """One way in for every form of a graph."""
 
+import logging
 import os
 from pathlib import Path
 from typing import Any
@@ -19,6 +20,8 @@ from pathe.graph.source import Source, from_tables
 
 __all__ = ["Source", "load_graph"]
 
+log = logging.getLogger(__name__)
+
 
 def load_graph(graph: Any, *, columns: Columns = None) -> Source:
     """Load a benchmark by name, a folder of splits, a file, a polars or pandas frame, or a PyKEEN factory or dataset.
@@ -30,7 +33,7 @@ def load_graph(graph: Any, *, columns: Columns = None) -> Source:
     if isinstance(graph, Dataset):
         tables = {name: labelled(graph.context, triples) for name, triples in graph.splits.items()}
         return from_tables(
-            "the dataset", tables, is_split=True, inference=graph.inference and load_graph(graph.inference)
+            "the dataset", tables, is_split=True, inference=load_graph(graph.inference) if graph.inference else None
         )
     if isinstance(graph, Graph):
         graph = labelled(graph, graph.triples)
@@ -61,9 +64,9 @@ def _load_folder(folder: Path, *, name: str = "", columns: Columns = None, infer
 
 
 def _checked(name: str, tables: dict[str, pl.DataFrame], *, is_split: bool, inference: Source | None = None) -> Source:
-    for split, table in tables.items():
-        if table.is_empty() and split != "test":
-            raise PatheError(f"{name}: no triples{f' in {split}' if is_split else ''}")
+    if tables["train"].is_empty():
+        raise PatheError(f"{name}: no triples{' in train' if is_split else ''}")
+    tables = {split: table for split, table in tables.items() if len(table)}
     return from_tables(name, tables, is_split=is_split, inference=inference)
 
 
@@ -83,4 +86,6 @@ def _from_pykeen(dataset: Any) -> Source:
         dataset.training  # noqa: B018 - fetches the files
         paths = zip(SPLITS, (dataset.training_path, dataset.validation_path, dataset.testing_path), strict=True)
         return _checked(name, {split: read_table(path, TRIPLE) for split, path in paths if path}, is_split=True)
+    if benchmark := benchmark_name(name):
+        log.warning("PyKEEN's %s lacks the triples of entities unseen in training; %r has them", name, benchmark)
     return _checked(name, tables("training", "validation", "testing"), is_split=True)

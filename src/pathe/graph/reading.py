@@ -5,9 +5,11 @@ import logging
 import os
 import zlib
 from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import polars as pl
 
 from pathe.errors import PatheError
@@ -31,17 +33,14 @@ def describe(source: Any) -> str:
 def read_table(
     source: Any, fields: Sequence[str], *, optional: Sequence[str] = (), columns: Columns = None
 ) -> pl.DataFrame:
-    """A String column for each of `fields` and `optional`, from a path, a polars or pandas frame or a PyKEEN factory.
+    """A String column for each of `fields` and `optional`, from a path, a frame, a list or a PyKEEN factory.
 
     An optional field is null where its cell is empty or its column is absent. Labels lose the spaces around them, and
     their accents are composed (NFC). A table may have no row.
     """
     where, layout = describe(source), Layout(tuple(fields), tuple(optional), columns)
     layout.chosen_places()  # a mistyped option is refused before the reading
-
-    def locate(row: int) -> str:
-        return f"{where}, row {row + 1}"
-
+    locate: Callable[[int], str] = partial(_row, where)
     if isinstance(source, str | os.PathLike):
         table, locate = _read_file(where, layout, locate)
     else:
@@ -54,6 +53,10 @@ def read_table(
         for field in layout.fields
     )
     return pl.DataFrame(dict(zip(layout.fields, labels, strict=True)))
+
+
+def _row(where: str, row: int) -> str:
+    return f"{where}, row {row + 1}"
 
 
 def _labels(cells: pl.Series, required: bool, locate: Callable[[int], str]) -> pl.Series:
@@ -90,7 +93,8 @@ def _read_file(where: str, layout: Layout, locate: Callable[[int], str]) -> tupl
 def _content(where: str, path: Path, packed: bool) -> bytes:
     advice = "use a Parquet file"
     check_limit(where, "bytes of text", path.stat().st_size, advice)
-    blocks, size = [], 0
+    blocks: list[bytes] = []
+    size = 0
     with gzip.open(path) if packed else path.open("rb") as file:
         while block := file.read(1 << 24):
             if not blocks and block.count(0, 0, 4096) > max(1, min(len(block), 4096) // 4):
@@ -116,6 +120,8 @@ def _read_frame(where: str, frame: Any, layout: Layout) -> pl.DataFrame:
     if hasattr(type(frame), "num_triples") and hasattr(frame, "mapped_triples"):  # PyKEEN's, with labels or ids alone
         triples = frame.triples if hasattr(frame, "entity_to_id") else frame.mapped_triples.numpy()
         frame = pl.DataFrame(dict(zip(TRIPLE, triples.astype(str).T, strict=True)))
+    if isinstance(frame, list | tuple | set | frozenset | np.ndarray):
+        frame = _from_rows(where, list(frame), layout)
     if isinstance(frame, pl.Series) or hasattr(frame, "to_frame"):
         frame = frame.to_frame()
     if isinstance(frame, pl.DataFrame | pl.LazyFrame):
@@ -124,7 +130,7 @@ def _read_frame(where: str, frame: Any, layout: Layout) -> pl.DataFrame:
     elif hasattr(frame, "iloc"):
         names, count = [str(name) for name in frame.columns], len(frame)
     else:
-        raise PatheError(f"cannot read a {type(frame).__name__}; give a path, or a polars or pandas DataFrame")
+        raise PatheError(f"cannot read a {type(frame).__name__}; give a path, a list, or a polars or pandas DataFrame")
     check_limit(where, "rows", count)
     places = layout.places(where, names, len(names), is_header=True)
     if isinstance(frame, pl.LazyFrame):
@@ -134,8 +140,19 @@ def _read_frame(where: str, frame: Any, layout: Layout) -> pl.DataFrame:
     return pl.DataFrame([_as_text(where, column) for column in table])
 
 
+def _from_rows(where: str, items: list[Any], layout: Layout) -> pl.DataFrame:
+    """Labels as one column, or rows of labels."""
+    rows = [item if isinstance(item, list | tuple | np.ndarray) else (item,) for item in items]
+    width = len(rows[0]) if rows else layout.fewest
+    for index, row in enumerate(rows):
+        if len(row) != width:
+            raise PatheError(f"{_row(where, index)}: {len(row)} labels, but the first row has {width}")
+    cells = [[None if cell is None else str(cell) for cell in row] for row in rows]
+    return pl.DataFrame(cells, {str(place + 1): pl.String for place in range(width)}, orient="row")
+
+
 def _from_pandas(column: Any) -> pl.Series:
-    return pl.from_pandas(column if column.dtype.kind == "f" else column.astype("string"))
+    return pl.Series(column if column.dtype.kind == "f" else column.astype("string"))
 
 
 def _as_text(where: str, column: pl.Series) -> pl.Series:

@@ -3,7 +3,7 @@
 import dataclasses
 import difflib
 from collections.abc import Iterable, Sequence
-from typing import TypeVar
+from typing import overload
 
 import numpy as np
 import polars as pl
@@ -13,7 +13,6 @@ from pathe.graph.dataset import Dataset
 from pathe.graph.graph import Graph
 from pathe.graph.numbering import distinct
 
-Numbered = TypeVar("Numbered", Graph, Dataset)
 Labels = Iterable[str] | pl.Series
 
 _SHORTLIST = 500
@@ -77,7 +76,11 @@ def relation_ids(graph: Graph, labels: Labels, where: str = "") -> np.ndarray:
     return look_up(labels, graph.relations, "relation", where)
 
 
-def with_relations(numbered: Numbered, relations: Sequence[str]) -> Numbered:
+@overload
+def with_relations(numbered: Graph, relations: Sequence[str]) -> Graph: ...
+@overload
+def with_relations(numbered: Dataset, relations: Sequence[str]) -> Dataset: ...
+def with_relations(numbered: Graph | Dataset, relations: Sequence[str]) -> Graph | Dataset:
     """The same facts and entity ids, numbered by a model's relations. A graph remembers the result."""
     relations = tuple(relations)
     graph = numbered if isinstance(numbered, Graph) else numbered.train
