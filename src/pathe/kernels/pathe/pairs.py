@@ -32,10 +32,14 @@ class _PairScores(torch.autograd.Function):
         ctx.save_for_backward(queries, candidates, weights)
         filled = torch.nn.functional.pad(candidates, (0, 0, 0, -len(candidates) % _TILE))
         tiles = filled.unflatten(0, (-1, _TILE)).mT.contiguous()
-        out = queries.new_empty(len(queries), len(tiles), _TILE)
-        arrays = *map(rows, (queries, tiles, weights, out)), len(tiles)
-        in_lanes(lambda lane, lanes: _forward(lane, lanes, *arrays), len(queries) // 8)
-        return out.flatten(1)[:, : len(candidates)].contiguous()
+        out = queries.new_empty(len(queries), len(candidates))
+
+        def work(lane: int, lanes: int) -> None:
+            line = torch.empty(_TILE)
+            _forward(lane, lanes, *map(rows, (queries, tiles, weights, line)), line.numpy(), out.numpy())
+
+        in_lanes(work, len(queries) // 8)
+        return out
 
     @staticmethod
     def backward(ctx: Any, grad: Tensor) -> tuple[Tensor, Tensor, Tensor]:
@@ -55,14 +59,19 @@ class _PairScores(torch.autograd.Function):
 
 
 @kernel
-def _forward(lane: int, lanes: int, queries: Any, tiles: Any, weights: Any, out: Any, count: int) -> None:
-    for tile in range(count):
+def _forward(
+    lane: int, lanes: int, queries: Any, tiles: Any, weights: Any, line: Any, floats: np.ndarray, out: np.ndarray
+) -> None:
+    """`line` and `floats` are the same memory, through which a tile reaches a row of any length."""
+    for tile in range(len(tiles) // width(queries)):
         for i in range(len(queries) * lane // lanes, len(queries) * (lane + 1) // lanes):
-            scores = zero(out)
+            scores = zero(line)
             for k in range(width(queries)):
                 hidden = load(tiles, tile * width(queries) + k) + item(queries, i, k)
                 scores += where_positive(hidden, hidden) * item(weights, 0, k)
-            store(out, i * count + tile, scores)
+            store(line, 0, scores)
+            for j in range(min(_TILE, out.shape[1] - tile * _TILE)):
+                out[i, np.uint64(tile * _TILE + j)] = floats[j]
 
 
 @kernel

@@ -52,10 +52,9 @@ class PathEConfig:
         if not 0 < self.loss_weight <= 1:
             raise PatheError(f"model.loss_weight is {self.loss_weight}, but must be above 0 and at most 1")
         for field in ("nhead", "num_agg_heads"):
-            if self.embedding_dim % getattr(self, field):
-                raise PatheError(
-                    f"model.{field} is {getattr(self, field)}, but must divide model.embedding_dim, {self.embedding_dim}"
-                )
+            heads = getattr(self, field)
+            if self.embedding_dim % heads:
+                raise PatheError(f"model.{field} is {heads}, but must divide model.embedding_dim, {self.embedding_dim}")
 
     @property
     def mining(self) -> Mining:

@@ -23,6 +23,9 @@ from pathe.kernels.pathe.dense import linear_of_relu
 from pathe.kernels.pathe.pairs import pair_scores
 from pathe.models.pathe.config import PathEConfig
 
+_FAINT = 0.1
+"""The initial scale of the positions and the summary token, which must not outweigh what tells entities apart."""
+
 
 def _layers(count: int, config: PathEConfig, heads: int, hidden: int) -> nn.ModuleList:
     return nn.ModuleList(
@@ -80,12 +83,15 @@ class Projector(nn.Module):
 class Encoder(nn.Module):
     def __init__(self, config: PathEConfig) -> None:
         super().__init__()
-        self.positions = nn.Parameter(torch.randn(2 * config.walk_steps + 1, config.embedding_dim))
+        self.positions = nn.Parameter(_FAINT * torch.randn(2 * config.walk_steps + 1, config.embedding_dim))
         self.layers = _layers(config.num_encoder_layers, config, config.nhead, config.dim_feedforward)
         self.norm = nn.LayerNorm(config.embedding_dim)
         for matrix in self.layers.parameters():
             if matrix.dim() > 1:
                 nn.init.xavier_uniform_(matrix)
+        # A view starts from its own entity alone; otherwise the large tokens of the hubs on its walks drown it.
+        for layer in self.layers:
+            nn.init.zeros_(layer.get_parameter("self_attn.out_proj.weight"))
 
     def forward(self, table: Tensor, ragged: Ragged) -> Tensor:
         """[S, d]: the views."""
@@ -112,7 +118,7 @@ class Summary(nn.Module):
 
     def __init__(self, config: PathEConfig) -> None:
         super().__init__()
-        self.token = nn.Parameter(torch.randn(config.embedding_dim))
+        self.token = nn.Parameter(_FAINT * torch.randn(config.embedding_dim))
         self.layers = _layers(config.num_agg_layers, config, config.num_agg_heads, config.embedding_dim)
         for layer in self.layers[1:]:
             layer.load_state_dict(self.layers[0].state_dict())
@@ -139,6 +145,8 @@ class Network(nn.Module):
         self.aggregator = Summary(config) if config.ent_aggregation == "transformer" else Average()
         self.link_relations = nn.Parameter(torch.randn(num_relations, width))
         self.link_hidden, self.link_output = nn.Linear(3 * width, width), nn.Linear(width, 1)
+        # The score starts as a sum of penalties, each of which a relation can hold against a kind of entity.
+        nn.init.constant_(self.link_output.weight, -4 / width**0.5)
         self.relation_head = nn.Linear(2 * width, num_relations)
 
     def forward(self, counts: csr_array, ragged: Ragged) -> Tensor:
