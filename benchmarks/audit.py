@@ -54,7 +54,7 @@ def main(graph: str, minutes: float = 2.0, weighted: bool = False, seed: int = 0
             raise typer.BadParameter(f"{model} was not trained on this damaged graph")
     else:
         trained = pathe.train(source, out=model, max_minutes=minutes, progress=False)
-    print(f"{graph}: {len(false):,} of {len(damaged.triples):,} facts are planted; {trained.outcome['steps']:,} steps")
+    print(f"{graph}: {len(false):,} of {len(damaged.triples):,} facts planted; {trained.outcome['steps']:,} steps")
     planted = labelled(damaged, false)
     for auditor in (trained, pathe.train(source, model="popularity", progress=False)):
         start = time.perf_counter()
@@ -63,9 +63,7 @@ def main(graph: str, minutes: float = 2.0, weighted: bool = False, seed: int = 0
         true, wrong = (rows.join(planted, on=TRIPLE, how=how)["score"] for how in ("anti", "semi"))
         area = mannwhitneyu(true, wrong).statistic / (len(true) * len(wrong))
         found = len(rows.head(100).join(planted, on=TRIPLE))
-        print(
-            f"{auditor.model.name}: ROC AUC {area:.4f}, {found} of the worst 100 are planted, audit took {seconds:.1f} s"
-        )
+        print(f"{auditor.model.name}: ROC AUC {area:.4f}, {found} of the worst 100 are planted; audit {seconds:.1f} s")
 
 
 if __name__ == "__main__":

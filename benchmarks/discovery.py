@@ -21,7 +21,7 @@ TOP = 100
 ORDERINGS = {
     "priority": missing_shares,
     "score alone": lambda *sides: tuple(np.zeros(len(side.anchors)) for side in sides),
-    "score and counts": lambda *sides: tuple(np.log(side.counts() + 0.5) for side in sides),
+    "score and counts": lambda *sides: tuple(np.log1p(side.counts()) for side in sides),
     "score and degrees": lambda *sides: tuple(np.log1p(side.predictor.graph.degrees[side.anchors]) for side in sides),
 }
 

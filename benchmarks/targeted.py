@@ -18,7 +18,7 @@ def main(graph: str, minutes: float = 1.0, split: str = "test", relation: str | 
     relation = relation or train.relations[np.argmax(shares * (shares < 0.01))]
     if not source.is_split:
         raise typer.BadParameter("both runs need the same held-out triples; make a folder with pathe split")
-    print(f"{graph}: {relation} has {shares[train.relations.index(relation)]:.2%} of the training triples")
+    print(f"{graph}: {relation} has {shares[train.relations.index(relation)]:.3%} of the training triples")
     pathe.train(
         source, config={"train.steps": 1, "train.validations": 1, "train.validation_triples": 8}, progress=False
     )

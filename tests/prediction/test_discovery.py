@@ -21,7 +21,8 @@ def every_priority(trained, graph, label):
         .numpy()
         for kind, mask in ((relation, barred), (relation + graph.num_relations, barred.T))
     )
-    of_head, of_tail = stated.sum(0) @ heads / stated.sum(), stated.sum(1) @ tails / stated.sum()
+    as_head, as_tail = stated.sum(1) / stated.sum(), stated.sum(0) / stated.sum()
+    of_head, of_tail = (as_head + as_tail @ heads) / 2, (as_tail + as_head @ tails) / 2
     joint = of_head[:, None] * tails * (of_tail[:, None] * heads).T
     labels = graph.entities.to_list()
     return {(labels[h], labels[t]): np.log(joint[h, t]) / 2 for h, t in np.argwhere(~barred.numpy())}

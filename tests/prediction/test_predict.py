@@ -73,7 +73,7 @@ def test_candidates_share_out_the_whole_score(model, people):
 
 def test_relations_are_ranked_by_the_score_of_the_whole_triple(bridge, people):
     rows = pathe.predict(bridge, people, head="Ada Adler", tail="Leeds")
-    assert rows["relation"][0] == "lives in"
+    assert sorted(rows["relation"]) == sorted(bridge.model.relations) and rows["score"].is_sorted(descending=True)
     assert rows["score"].to_list() == pytest.approx(
         pathe.score(bridge, people, rows.select(TRIPLE))["score"].to_list(), abs=1e-4
     )

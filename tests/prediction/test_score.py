@@ -75,6 +75,8 @@ def test_unknown_triples_are_refused_or_skipped(bridge, people, facts):
     asked = pl.concat([facts[:1].with_columns(tail=pl.lit("Leds")), facts[:1]])
     with pytest.raises(pathe.PatheError, match=r"'Leds'.*'Leeds'"):
         pathe.score(bridge, people, asked)
+    with pytest.raises(pathe.PatheError, match="no triples"):
+        pathe.score(bridge, people, asked.clear())
     rows = pathe.score(bridge, people, asked, skip_unknown=True, explain=True)
     assert rows.select(TRIPLE).rows() == facts[:1].rows()
     assert pathe.score(bridge, people, asked[:1], skip_unknown=True, explain=True).schema == rows.schema

@@ -65,7 +65,7 @@ def _print_table(batches: "Iterable[pl.DataFrame]") -> None:
             lines += [line(cells), *(f"      {weight}{_text(path)}" for weight, path in paths)]
         print("\n".join(lines))
     if not widths:
-        print("no rows: every candidate is already known, or every query was skipped", file=sys.stderr)
+        print("no rows: every candidate is already known, or everything asked was skipped", file=sys.stderr)
 
 
 def _cell(row: dict[str, Any], name: str) -> str:

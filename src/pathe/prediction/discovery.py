@@ -1,15 +1,15 @@
 """The likeliest new pairs of one relation, over the whole graph.
 
 A share P(t | h) compares the answers to one query. Across queries it needs P(h), the chance that a missing fact of the
-relation starts at h, and the model knows that from the other direction: P(h) = Σ_t P(t) · P(h | t). A pair's priority
-is the mean of log P(h) · P(t | h) and log P(t) · P(h | t), two estimates of the same joint probability.
+relation starts at h. That is the mean of h's share of the stated facts and of what the model expects from the other
+direction, which serves heads with no fact yet and gives next to nothing to entities of the wrong kind. A pair's
+priority is the mean of log P(h) · P(t | h) and log P(t) · P(h | t), two estimates of the same joint probability.
 """
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
-import torch
 from torch import Tensor
 
 from pathe.graph.graph import inverse
@@ -17,7 +17,7 @@ from pathe.prediction.predictor import Predictor
 
 SEEDS = 1024
 """The most queries that are asked to estimate P(h) or P(t)."""
-FIRST_PAIRS = 100
+FIRST_PAIRS = 30
 """The search begins with this many pairs from each direction for each pair that is wanted."""
 MOST_PAIRS = 1 << 21
 """The search stops widening once it holds this many pairs from each direction."""
@@ -93,14 +93,11 @@ class Direction:
 
 
 def missing_shares(forward: Direction, backward: Direction) -> tuple[np.ndarray, np.ndarray]:
-    """log P(h) and log P(t): the stated facts' ends, carried to the other side by the model."""
-    tiny = torch.finfo(torch.float32).tiny
-
-    def estimate(other: Direction) -> np.ndarray:
-        counts = other.counts()
-        return np.log(other.spread(counts if counts.any() else counts + 1) + tiny)
-
-    return estimate(backward), estimate(forward)
+    """log P(h) and log P(t). Where none of the allowed entities has a fact, they count as equal."""
+    counts = forward.counts(), backward.counts()
+    heads, tails = (own / own.sum() if own.any() else np.full(len(own), 1 / len(own)) for own in counts)
+    tiny = np.finfo(float).tiny
+    return np.log((heads + backward.spread(tails)) / 2 + tiny), np.log((tails + forward.spread(heads)) / 2 + tiny)
 
 
 def discover(

@@ -42,6 +42,8 @@ class Labels:
 
     def triples(self, table: pl.DataFrame, where: str, noun: str) -> tuple[np.ndarray, np.ndarray]:
         """The [n, 3] ids of the rows of a table of head, relation and tail that are not skipped, and their numbers."""
+        if table.is_empty():
+            raise PatheError(f"{where}: no {noun}; expected rows of head, relation and tail")
         heads, tails = self.ids(pl.concat([table["head"], table["tail"]]), "entity", where).reshape(2, -1)
         ids = np.column_stack([heads, self.ids(table["relation"], "relation", where), tails])
         kept = _known(ids, table.select(TRIPLE), noun)
@@ -51,9 +53,7 @@ class Labels:
         """The sorted ids that are both listed in `source` and of the type; None if neither is given."""
         ids = None
         if source is not None:
-            table = read_table(
-                pl.Series(kind, list(source)) if isinstance(source, list | tuple | set) else source, (kind,)
-            )
+            table = read_table(source, (kind,))
             listed = self.ids(table[kind], kind, describe(source))
             ids = np.unique(listed[_known(listed[:, None], table, "candidates")])
         if entity_type is not None:
