@@ -1,0 +1,68 @@
+"""The bridge model behind the model protocol: its defaults and its training loss."""
+
+from typing import Any
+
+import numpy as np
+import torch
+from scipy.sparse import vstack
+from torch import Tensor
+
+from pathe.graph.graph import Graph, directed
+from pathe.graph.hiding import Hiding
+from pathe.kernels.bridge.layout import ABSENT
+from pathe.models.bridge import config as defaults
+from pathe.models.bridge.config import BridgeConfig
+from pathe.models.bridge.contexts import Contexts, sample_entities, surroundings
+from pathe.models.bridge.network import Network
+from pathe.models.bridge.scorer import BridgeScorer
+from pathe.models.protocol import Model, Scorer
+
+MOST_CONTEXTS = 1 << 16
+"""Past this many distinct contexts, a training step embeds only those near its queries."""
+_WALKS = 128
+_NOISE = 1 << 16
+
+
+class Bridge(Model):
+    name = "bridge"
+    config_type = BridgeConfig
+
+    def __init__(self, config: BridgeConfig, relations: tuple[str, ...]) -> None:
+        super().__init__(config, relations)
+        self.network = Network(config, 2 * len(relations))
+
+    @classmethod
+    def complete(cls, config: BridgeConfig, graph: Graph, valid: np.ndarray) -> BridgeConfig:
+        return defaults.complete(config, graph, valid)
+
+    def schedule(self, graph: Graph) -> dict[str, Any]:
+        return defaults.schedule(graph)
+
+    def loss(self, graph: Graph, triples: np.ndarray, hiding: Hiding, rng: np.random.Generator) -> Tensor:
+        """Cross-entropy of the answer against negatives that are drawn by the coarse score, for both scores.
+
+        Exponential noise on the keys makes the shortlist a priority sample, and each negative is boosted by the inverse
+        of its chance, so the loss estimates the softmax over all entities.
+        """
+        config, edges = self.config, directed(triples, graph.num_relations)
+        contexts = Contexts.of(graph)
+        sample, log_weight = sample_entities(graph, config.sample, rng)
+        if contexts.counts.shape[0] > MOST_CONTEXTS:
+            near = surroundings(graph, edges, config.hops - 1, _WALKS, rng)
+            contexts = contexts.restricted(np.concatenate([near, sample]))
+        queries, own = contexts.answered_queries(graph, edges, hiding)
+        pool = contexts.pool(
+            sample,
+            rng.integers(_NOISE, size=len(edges)),
+            log_weight=log_weight,
+            sharpness=config.sharpness,
+            noise=rng.standard_exponential(_NOISE, dtype=np.float32),
+        )
+        tables = self.network.tables(vstack([contexts.counts, own], format="csr"))
+        found, coarse, full = self.network(tables, contexts.edges, queries, pool, config.negatives)
+        boost = found.boost.where(found.entity != ABSENT, -torch.inf)
+        full_loss, coarse_loss = (-(scores + boost).log_softmax(1)[:, 0].mean() for scores in (full, coarse))
+        return full_loss + config.coarse_weight * coarse_loss
+
+    def scorer(self, graph: Graph) -> Scorer:
+        return BridgeScorer(self.network, graph)

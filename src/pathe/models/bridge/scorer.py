@@ -1,0 +1,58 @@
+"""The bridge model bound to a graph: scores for every entity, and the paths behind one."""
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from pathe.graph.graph import Graph
+from pathe.graph.hiding import Hiding
+from pathe.kernels.bridge.layout import ABSENT, Queries
+from pathe.models.bridge.contexts import Contexts
+from pathe.models.bridge.network import Network, Tables
+from pathe.models.bridge.paths import explain
+from pathe.models.protocol import Path, Scorer
+
+_BLOCK = 32
+"""Queries scored at once: few enough that their shortlists' states stay in cache."""
+
+
+class BridgeScorer(Scorer):
+    @torch.no_grad()
+    def __init__(self, network: Network, graph: Graph) -> None:
+        self.network, self.graph, self.contexts = network, graph, Contexts.of(graph)
+        self.tables = network.tables(self.contexts.counts)
+
+    def scores(self, queries: np.ndarray, candidates: np.ndarray | None = None) -> Tensor:
+        return self._scores(self.tables, self.contexts.open_queries(queries), candidates)
+
+    def scores_without(self, edges: np.ndarray, hiding: Hiding, candidates: np.ndarray | None = None) -> Tensor:
+        return self._scores(*self._answered(edges, hiding), candidates)
+
+    def paths(self, edges: np.ndarray, hiding: Hiding | None, top: int) -> list[list[Path]]:
+        return explain(self.network, self.graph, *self._answered(edges, hiding), top) if len(edges) else []
+
+    def embeddings(self) -> Tensor:
+        return self.tables.context[self.contexts.edges.row[:-1]]
+
+    @torch.no_grad()
+    def _answered(self, edges: np.ndarray, hiding: Hiding | None) -> tuple[Tables, Queries]:
+        queries, own = self.contexts.answered_queries(self.graph, edges, hiding)
+        return Tables(*map(torch.cat, zip(self.tables, self.network.tables(own), strict=True))), queries
+
+    @torch.no_grad()
+    def _scores(self, tables: Tables, queries: Queries, candidates: np.ndarray | None) -> Tensor:
+        entities, count = self.graph.num_entities, len(queries.anchor)
+        sample = np.arange(entities) if candidates is None else candidates
+        pool = self.contexts.pool(sample, np.zeros(_BLOCK), closed=True)
+        places = min(self.network.limits.places, len(sample))
+        scores = tables.context.new_empty(count, entities)
+        for start in range(0, count, _BLOCK):
+            block = Queries(*(array[start : start + _BLOCK] for array in queries))
+            found, coarse, full = self.network(tables, self.contexts.edges, block, pool, places, want_coarse=True)
+            # Entities off the shortlist keep the order of their coarse scores, below everything on it.
+            rivals = found.entity[:, 1:] != ABSENT
+            lowest = [values[:, 1:].where(rivals, torch.inf).amin(1, keepdim=True) for values in (full, coarse)]
+            rest = found.coarse.add_((lowest[0] - lowest[1] - 1).where(rivals.any(1, keepdim=True), 0))
+            # An empty place writes to the stranger's column, which is cut off.
+            scores[start : start + _BLOCK] = rest.scatter_(1, found.entity.long() % (entities + 1), full)[:, :-1]
+        return scores
