@@ -3,7 +3,7 @@
 All have width 64 and train on the same graph. NodePiece trains by sLCWA with 99 negatives, in two forms, since its cost
 depends on the form: PyKEEN's defaults, and more tokens under an MLP. PathE trains with its default settings, which hide
 each step's triples. Ranking is filtered, on both sides of validation triples. Set-up (tokens, walks, compiling) is left
-out for all; PathE's ranking includes embedding every entity. NodePiece is timed on a sample, since a pass takes minutes.
+out for all; PathE's ranking includes embedding every entity. NodePiece is timed on a sample of the triples.
 """
 
 import logging
@@ -100,10 +100,10 @@ def main(
     valid = dataset.valid[(dataset.valid[:, ::2] < dataset.train.num_entities).all(axis=1)]
     clock = time.process_time if cpu_time else time.perf_counter
     ours = time_pathe(dataset.train, valid, clock)
+    others = {name: time_nodepiece(dataset.train, valid, clock, form) for name, form in NODEPIECES.items()}
     print(f"{f'{graph}, {threads} threads':<28}{'trained triples/s':>26}{'ranked queries/s':>26}")
     print(f"{'PathE':<28}" + "".join(f"{our:>26,.0f}" for our in ours))
-    for name, form in NODEPIECES.items():
-        theirs = time_nodepiece(dataset.train, valid, clock, form)
+    for name, theirs in others.items():
         cells = (f"{their:,.0f} (PathE {our / their:.0f}×)" for our, their in zip(ours, theirs, strict=True))
         print(f"{name:<28}" + "".join(f"{cell:>26}" for cell in cells))
 

@@ -16,7 +16,7 @@ class PathEConfig:
     nhead: int = 2
     """Attention heads of the encoder."""
     num_encoder_layers: int = 1
-    """Each layer before the last computes every token, so two cost some thirty times as much as one."""
+    """Each layer before the last computes every token, so a second layer costs many times the first."""
     dim_feedforward: int = 256
     ent_aggregation: Literal["transformer", "avg"] = "transformer"
     """How an entity's views become its embedding."""

@@ -50,7 +50,8 @@ class PathE(Model):
         relations = triples[:, 1]
 
         hidden = np.unique(hidden_triples(graph, triples, hiding).indices) if config.hide_targets else None
-        ragged = WalkIndex.of(graph, config.mining).draw(entities, config.paths_per_entity, rng.integers(2**63), hidden)
+        seed = int(rng.integers(2**63))
+        ragged = WalkIndex.of(graph, config.mining).draw(entities, config.paths_per_entity, seed, hidden)
         vectors = network(graph.counts if hidden is None else counts_without(graph, hidden), ragged)
         as_head, by_relation, as_tail = network.link_terms(vectors)
         positives = network.link_scores(take(as_head, heads) + take(by_relation, relations) + take(as_tail, tails))

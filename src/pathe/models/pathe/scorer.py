@@ -23,7 +23,9 @@ class PathEScorer(Scorer):
         self.network, self.config, self.graph = network, config, graph
         self.index = WalkIndex.of(graph, config.mining)
         # A product of matrices may round equal rows differently, so equal inputs are embedded once and tie exactly.
-        distinct, kinds = graph.derived((PathEScorer, config.mining, config.paths_per_entity), self._distinct_inputs)
+        distinct, kinds = graph.derived(
+            ("distinct inputs", config.mining, config.paths_per_entity), self._distinct_inputs
+        )
         with torch.no_grad():
             vectors = torch.cat([network(graph.counts, self._draw(block)) for block in self._blocks(distinct)])
             heads, self.relations, tails = network.link_terms(vectors)

@@ -40,7 +40,7 @@ class WalkIndex:
             members = (np.argsort(slots, kind="stable") % max(len(single), 1)).astype(np.int32)
             return cls(np.array(graph.triples, np.int32, order="C"), graph.num_relations, starts, hops, bounds, members)
 
-        return graph.derived((cls, mining), build)
+        return graph.derived(("walk index", mining), build)
 
     def draw(
         self,
