@@ -1,0 +1,55 @@
+"""What the stages share: their settings in params.yaml, and the places of their outputs."""
+
+import json
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import typer
+import yaml
+
+from pathe.cli.console import reporting
+
+MAIN_RUN = "fb15k237"
+"""The run whose settings are the top-level `model:` and `train:` blocks."""
+
+
+def launch(command: Callable[..., None]) -> None:
+    typer.run(reporting()(command))
+
+
+def params() -> dict[str, Any]:
+    return yaml.safe_load(Path("params.yaml").read_bytes())
+
+
+def run_settings(run: str) -> dict[str, Any]:
+    """A popularity run has none. For any other, DVC refuses to start a stage whose keys are missing."""
+    blocks = params()
+    if run == MAIN_RUN:
+        return {"model": blocks["model"], "train": blocks["train"]}
+    return blocks["runs"].get(run) or {}
+
+
+def graph_folder(graph: str) -> Path:
+    return Path("data/graphs", graph)
+
+
+def context_file(graph: str) -> Path:
+    return Path("data/context", f"{graph}.parquet")
+
+
+def walks_file(run: str) -> Path:
+    return Path("data/walks", f"{run}.parquet")
+
+
+def model_folder(run: str) -> Path:
+    return Path("models", run)
+
+
+def metrics_file(run: str) -> Path:
+    return Path("metrics", f"{run}.json")
+
+
+def write_json(value: Any, path: Path) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(json.dumps(value, indent=2, allow_nan=False) + "\n", encoding="utf-8")
