@@ -94,12 +94,13 @@ stages:
     deps: [
       "data/graphs/${graph}", "models/${run}", "data/context/${graph}.parquet", "data/walks/${run}.parquet",
       stages/evaluate.py, stages/stage.py, stages/stored.py, src/pathe/config.py, src/pathe/evaluation/evaluator.py,
-      src/pathe/evaluation/ranking.py, src/pathe/graph/context.py, src/pathe/graph/dataset.py, src/pathe/graph/graph.py,
-      src/pathe/graph/hiding.py, src/pathe/graph/mirrors.py, src/pathe/graph/numbering.py, src/pathe/graph/relabel.py,
-      src/pathe/graph/source.py, src/pathe/graph/stamped.py, src/pathe/graph/storage.py, src/pathe/graph/walks.py,
-      src/pathe/kernels/bags.py, src/pathe/kernels/pathe, src/pathe/kernels/ranks.py, src/pathe/kernels/threads.py,
-      src/pathe/kernels/vectors.py, src/pathe/models/checkpoint.py, src/pathe/models/pathe,
-      src/pathe/models/popularity.py, src/pathe/models/protocol.py, src/pathe/models/sketch.py,
+      src/pathe/evaluation/leaks.py, src/pathe/evaluation/ranking.py, src/pathe/graph/context.py,
+      src/pathe/graph/dataset.py, src/pathe/graph/graph.py, src/pathe/graph/hiding.py, src/pathe/graph/mirrors.py,
+      src/pathe/graph/numbering.py, src/pathe/graph/relabel.py, src/pathe/graph/source.py, src/pathe/graph/stamped.py,
+      src/pathe/graph/storage.py, src/pathe/graph/walks.py, src/pathe/kernels/bags.py, src/pathe/kernels/pathe,
+      src/pathe/kernels/ranks.py, src/pathe/kernels/threads.py, src/pathe/kernels/vectors.py,
+      src/pathe/models/checkpoint.py, src/pathe/models/pathe, src/pathe/models/popularity.py,
+      src/pathe/models/protocol.py, src/pathe/models/sketch.py,
     ]
     outs: [{"metrics/ranks/${run}.parquet": {cache: false}}]
     metrics: [{"metrics/${run}.json": {cache: false}}]
@@ -134,11 +135,11 @@ stages:
     deps: [
       "data/graphs/${graph}", "models/${run}",
       stages/evaluate.py, stages/stage.py, src/pathe/config.py, src/pathe/evaluation/evaluator.py,
-      src/pathe/evaluation/ranking.py, src/pathe/graph/dataset.py, src/pathe/graph/graph.py, src/pathe/graph/hiding.py,
-      src/pathe/graph/mirrors.py, src/pathe/graph/numbering.py, src/pathe/graph/relabel.py, src/pathe/graph/source.py,
-      src/pathe/graph/storage.py, src/pathe/kernels/ranks.py, src/pathe/kernels/threads.py,
-      src/pathe/models/checkpoint.py, src/pathe/models/popularity.py, src/pathe/models/protocol.py,
-      src/pathe/models/sketch.py,
+      src/pathe/evaluation/leaks.py, src/pathe/evaluation/ranking.py, src/pathe/graph/dataset.py,
+      src/pathe/graph/graph.py, src/pathe/graph/hiding.py, src/pathe/graph/mirrors.py, src/pathe/graph/numbering.py,
+      src/pathe/graph/relabel.py, src/pathe/graph/source.py, src/pathe/graph/storage.py, src/pathe/kernels/ranks.py,
+      src/pathe/kernels/threads.py, src/pathe/models/checkpoint.py, src/pathe/models/popularity.py,
+      src/pathe/models/protocol.py, src/pathe/models/sketch.py,
     ]
     outs: [{"metrics/ranks/${run}.parquet": {cache: false}}]
     metrics: [{"metrics/${run}.json": {cache: false}}]
@@ -177,12 +178,12 @@ stages:
     deps: [
       "data/graphs/${graph}", "models/${run}",
       stages/evaluate.py, stages/stage.py, src/pathe/config.py, src/pathe/evaluation/evaluator.py,
-      src/pathe/evaluation/ranking.py, src/pathe/graph/dataset.py, src/pathe/graph/graph.py, src/pathe/graph/hiding.py,
-      src/pathe/graph/mirrors.py, src/pathe/graph/numbering.py, src/pathe/graph/relabel.py, src/pathe/graph/source.py,
-      src/pathe/graph/storage.py, src/pathe/kernels/bags.py, src/pathe/kernels/bridge, src/pathe/kernels/ranks.py,
-      src/pathe/kernels/threads.py, src/pathe/kernels/vectors.py, src/pathe/models/bridge,
-      src/pathe/models/checkpoint.py, src/pathe/models/popularity.py, src/pathe/models/protocol.py,
-      src/pathe/models/sketch.py,
+      src/pathe/evaluation/leaks.py, src/pathe/evaluation/ranking.py, src/pathe/graph/dataset.py,
+      src/pathe/graph/graph.py, src/pathe/graph/hiding.py, src/pathe/graph/mirrors.py, src/pathe/graph/numbering.py,
+      src/pathe/graph/relabel.py, src/pathe/graph/source.py, src/pathe/graph/storage.py, src/pathe/kernels/bags.py,
+      src/pathe/kernels/bridge, src/pathe/kernels/ranks.py, src/pathe/kernels/threads.py, src/pathe/kernels/vectors.py,
+      src/pathe/models/bridge, src/pathe/models/checkpoint.py, src/pathe/models/popularity.py,
+      src/pathe/models/protocol.py, src/pathe/models/sketch.py,
     ]
     outs: [{"metrics/ranks/${run}.parquet": {cache: false}}]
     metrics: [{"metrics/${run}.json": {cache: false}}]

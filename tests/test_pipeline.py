@@ -14,6 +14,7 @@ import yaml
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
+import pathe
 from pathe.training.trainer import configs
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -78,10 +79,9 @@ def test_a_stage_depends_on_exactly_the_modules_that_decide_its_result():
     templates = {(stage["cmd"], tuple(stage["deps"])): name for name, stage in STAGES.items()}
     for name in templates.values():
         needed, declared = needed_code(name), declared_code(name)
-        assert not needed - declared, f"{name} lacks these deps"
-        assert not {file for file in declared - needed if not file.endswith("__init__.py")}, (
-            f"{name} does not use these"
-        )
+        unused = {file for file in declared - needed if not file.endswith("__init__.py")}
+        assert not needed - declared, f"{name} lacks the deps {sorted(needed - declared)}"
+        assert not unused, f"{name} does not import {sorted(unused)}"
 
 
 def test_no_stage_depends_on_the_commands_or_on_another_model():
@@ -181,6 +181,24 @@ def test_the_tutorial_adds_a_graph_whose_file_is_tracked(shell, tmp_path, towns)
     assert json.loads(shell(status)) == {}
     towns[1:].write_csv(tmp_path / "facts.csv")
     assert json.loads(shell(status)) == {"load_mine": [{"changed deps": {"facts.csv": "modified"}}]}
+
+
+def test_pathe_stages_train_without_the_test_file_and_agree_with_the_library(shell, tmp_path, towns_folder):
+    settings = {"model": {"walks_per_entity": 3}, "train": {"steps": 3}}
+    (tmp_path / "params.yaml").write_text(yaml.safe_dump({"graphs": {}, "runs": {"towns": settings}}))
+    shell(f"sh stages/run stages/load.py towns --file {towns_folder.name}")
+    aside = (tmp_path / "data/graphs/towns/test.parquet").rename(tmp_path / "aside")
+    for stage in ("context.py towns", "walks.py towns towns", "train.py towns towns pathe"):
+        shell(f"sh stages/run stages/{stage}")
+    aside.rename(tmp_path / "data/graphs/towns/test.parquet")
+    shell("sh stages/run stages/evaluate.py towns towns pathe")
+
+    assert json.loads((tmp_path / "metrics/towns.json").read_text()) == pathe.evaluate(
+        tmp_path / "models/towns", towns_folder
+    )
+    curve = json.loads((tmp_path / "plots/curves/towns.json").read_text())
+    expected = pathe.train(towns_folder, model="pathe", config=settings).curve
+    assert [row["loss"] for row in curve] == pytest.approx([row["loss"] for row in expected], rel=1e-4)
 
 
 def test_an_unknown_setting_stops_a_stage_with_one_message(shell, tmp_path):
