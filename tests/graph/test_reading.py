@@ -11,8 +11,9 @@ from hypothesis import strategies as st
 
 from pathe.errors import PatheError
 from pathe.graph.limits import LIMITS
+from pathe.graph.loading import load_graph
 from pathe.graph.numbering import TRIPLE
-from pathe.graph.reading import read_table
+from pathe.graph.reading import read_beside, read_table
 from pathe.graph.writing import write_table
 
 SAMPLES = Path(__file__).parent / "samples"
@@ -53,6 +54,8 @@ def test_samples_give_their_results_packed_or_not(read, name, triples, entities,
         BODY.rstrip(),
         "\ufeff" + BODY.replace("\n", "\r\n"),
         BODY.replace("\n", "\r"),
+        BODY.replace("\n", "\r\n").encode("cp1252"),
+        BODY.replace(",", "\t").replace("\n", "\r\n").encode("utf-16"),
         BODY.replace("ü", "u\u0308"),
         BODY.replace(",", " | "),
         BODY.replace("\n", ",\n,,,\n  \n"),
@@ -107,8 +110,7 @@ def test_punctuation_in_labels_is_not_taken_for_syntax(read, text, heads):
         ("a, b;r;c, d\n", "both ',' and ';'"),
         (bytes(range(256)), "binary data"),
         (bytes(100), "binary data"),
-        (BODY.encode("utf-16"), "UTF-16"),
-        (("a,r,b\n" + BODY).encode("cp1252"), "line 2.*not UTF-8"),
+        (BODY.encode("utf-16-le"), "unknown encoding"),
         ("a,r," + "b" * 10_001, "line 1: more than the limit of 10,000 bytes"),
         ("a," * 2000, "limit of 1,000 columns"),
     ],
@@ -139,6 +141,50 @@ def test_whatever_is_skipped_or_doubtful_is_reported(read, caplog):
     read("My facts\ndrug,effect,disease\n" + BODY * 2)
     assert "line 1: skipped the title or comment 'My facts'" in caplog.text
     assert "line 2: 'drug,effect,disease' is read as a fact" in caplog.text
+
+
+@pytest.mark.parametrize("label", ["é", "Ã©", "# coding: cp1252 é", "$$§§¶¶", "東京", "\x1b[31m"])
+def test_utf8_is_never_taken_for_another_encoding(read, label, caplog):
+    assert read(f"a\tr\t{label}") == [("a", "r", label)]
+    assert not caplog.text
+
+
+def test_a_windows_encoding_is_shown_by_an_example_however_late(read, caplog):
+    assert read(("a,r,b\n" * 5000 + "€5,r,“é”\n").encode("cp1252"))[-1] == ("€5", "r", "“é”")
+    assert "Windows-1252; if '€5,r,“é”' looks wrong" in caplog.text
+
+
+def test_a_header_of_unusual_names_is_skipped_aloud_but_a_fact_is_not(read, caplog):
+    assert read("drug,effect,disease\n" + BODY * 10) == FACTS * 10
+    assert "taken for a header" in caplog.text and "relation is 'effect'" in caplog.text
+    assert len(read("drug,effect,Ada\n" + BODY * 10)) == 21
+    assert read("drug,effect,disease\n" + BODY, known=pl.Series(["knows"])) == FACTS
+    assert len(read("drug,effect,disease\n" + BODY, known=pl.Series(["effect"]))) == 3
+
+
+def test_a_table_beside_a_graph_is_read_by_the_graphs_columns_if_it_has_them(tmp_path):
+    graph, path = load_graph(FACTS).whole(), tmp_path / "more.csv"
+    for text in "where,note,how,who\nZürich,x,born in,Ada\n1.50,x,knows,007\n", BODY:
+        path.write_bytes(text.encode())
+        assert read_beside(path, graph, "who,how,where").rows() == FACTS
+
+
+def test_a_relation_in_the_last_column_is_pointed_out(caplog):
+    load_graph([(f"drug{n}", f"disease{n}", "treats") for n in range(9)])
+    assert "if the relation is in another column" in caplog.text
+
+
+@pytest.mark.parametrize("last", ['c,r,"d"', "c,r,d"])
+def test_cutting_in_blocks_changes_no_cell_and_no_line_number(read, monkeypatch, last):
+    monkeypatch.setattr("pathe.graph.cells._BLOCK", 16)
+    assert read(BODY * 3 + last) == [*FACTS * 3, ("c", "r", "d")]
+    with pytest.raises(PatheError, match="line 8: 2 fields"):
+        read(BODY * 3 + last + "\na,b\n")
+
+
+def test_a_label_with_a_tab_and_a_line_break_is_told_from_stray_quotes(read):
+    assert read('a\tr\t"x\ty\nz"\n') == [("a", "r", "x\ty\nz")]
+    assert read('My facts\n"a\tr\tb\nc"\tr\td\n') == [('"a', "r", "b"), ('c"', "r", "d")]
 
 
 def test_columns_are_chosen_by_name_number_or_field(read):
@@ -197,7 +243,6 @@ ROWS = st.lists(st.tuples(LABELS, LABELS, LABELS), min_size=1, max_size=5)
 @settings(max_examples=60, derandomize=True, deadline=None, database=None)
 @given(ROWS, st.sampled_from(["tsv", "csv", "parquet", "tsv.gz"]))
 def test_written_labels_read_back_exactly(tmp_path_factory, rows, ending):
-    rows = [row for row in rows if not any("\t" in label and "\n" in label for label in row)]
     path = tmp_path_factory.getbasetemp() / f"round.{ending}"
     write_table(pl.DataFrame(rows, dict.fromkeys(TRIPLE, pl.String), orient="row"), path)
     assert read_table(path, TRIPLE).rows() == rows

@@ -12,7 +12,7 @@ GraphArgument = Annotated[
 ]
 Columns = Annotated[
     str | None,
-    Option("--columns", metavar="HEAD,RELATION,TAIL", help="Which columns of GRAPH hold the triples."),
+    Option("--columns", metavar="HEAD,RELATION,TAIL", help="Which columns hold the triples, by header or number."),
 ]
 Candidates = Annotated[
     Path | None, Option("--candidates", metavar="FILE", help="Rank only these entities, one label a line.")

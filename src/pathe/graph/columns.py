@@ -4,6 +4,8 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+import polars as pl
+
 from pathe.errors import PatheError
 
 Columns = str | Sequence[str | int] | None
@@ -36,17 +38,23 @@ _NAMES = {
 _ENDINGS = ("", "id", "entity", "node", "iri", "uri", "name", "label")
 
 
+class NoSuchColumnsError(PatheError):
+    """A table lacks the columns that `--columns` names."""
+
+
 def _plain(name: str) -> str:
     return re.sub(r"[\W_]", "", name.casefold())
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Layout:
     """The fields that a caller wants of a table."""
 
     required: tuple[str, ...]
     optional: tuple[str, ...] = ()
     columns: Columns = None
+    known: pl.Series | None = None
+    """The labels of the graph that the table goes with, if it is not the graph itself."""
 
     @property
     def fields(self) -> tuple[str, ...]:
@@ -131,7 +139,9 @@ class Layout:
         if self.chosen:
             places = self.chosen_places()
             if places is None or max(places.values()) >= width:
-                raise PatheError(f"{where}: --columns is {','.join(self.chosen)!r}, but the columns are {shown}")
+                raise NoSuchColumnsError(
+                    f"{where}: --columns is {','.join(self.chosen)!r}, but the columns are {shown}"
+                )
             return places
         in_order = dict(zip(self.fields, range(len(self.fields) if not is_header else width), strict=False))
         if is_header and self.resembles_header(first):

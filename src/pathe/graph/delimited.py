@@ -19,6 +19,8 @@ _SAMPLE = 1 << 16
 """Characters from which the separator is chosen."""
 _TOP = 30
 """Rows among which the header is sought."""
+_ENOUGH = 20
+"""Rows of a graph from which a first row that shares no label with them is taken for a header."""
 
 
 def read_delimited(where: str, text: str, layout: Layout) -> tuple[pl.DataFrame, Callable[[int], str]]:
@@ -29,7 +31,7 @@ def read_delimited(where: str, text: str, layout: Layout) -> tuple[pl.DataFrame,
     if not text.endswith("\n"):
         text += "\n"
     sample = text[: text.find("\n", min(_SAMPLE, len(text) - 1)) + 1][: 16 * _SAMPLE].removesuffix("\n") + "\n"
-    cells = cut(pl.Series([text]), separator or _separator(where, sample, layout))
+    cells = cut(text, separator or _separator(where, sample, layout))
     check_limit(where, "columns", int(cells.widths.max()), "check the separator and the line ends")
     rows = np.flatnonzero(cells.extents)
     header, rows = _body(where, cells, rows, layout) if len(rows) else (None, rows)
@@ -68,10 +70,15 @@ def read_delimited(where: str, text: str, layout: Layout) -> tuple[pl.DataFrame,
         if len(places) > 1 and (repeats := again.to_series()).any():
             log.warning("%s: skipped %d repeats of the header", where, repeats.sum())
             table, rows = table.filter(~repeats), rows[~repeats.to_numpy()]
-    elif "relation" in layout.required and len(table) > 3 and _stands_apart(table):
-        message = "%s: %s is read as a fact, but shares no label with the rest; if it is a header, %s"
-        log.warning(message, _at(where, cells, rows[0]), _shown(cells, rows[0]), "give its names to --columns")
-    if cells.has_quoted and (broken := _any(table, "\n")).any():
+    elif "relation" in places and _stands_apart(table, layout.known):
+        at_first, shown = _at(where, cells, rows[0]), _shown(cells, rows[0])
+        if layout.known is None and len(table) <= _ENOUGH:
+            log.warning("%s: %s is read as a fact; if it is a header, give its names to --columns", at_first, shown)
+        else:
+            roles = ", ".join(f"{field} is {table[field][0]!r}" for field in places)
+            log.warning("%s: taken for a header, since its labels occur nowhere else: %s", at_first, roles)
+            table, rows = table.slice(1), rows[1:]
+    if len(cells.breaks) and (broken := _any(table, "\n")).any():
         log.warning("%s: a quoted label runs over several lines", _at(where, cells, rows[broken.arg_true()[0]]))
     if cells.separator == "," and "'" in text and (guarded := _any(table, f"^'{FORMULA}").sum()):
         log.info("%s: removed the ' that keeps a label from being a formula, in %d rows", where, guarded)
@@ -91,21 +98,24 @@ def _any(table: pl.DataFrame, pattern: str) -> pl.Series:
     return table.select(pl.any_horizontal(pl.all().str.contains(pattern))).to_series()
 
 
-def _stands_apart(table: pl.DataFrame) -> bool:
-    """Whether the first row could be column names that occur nowhere else, in a table whose relations recur."""
-    if not all(re.fullmatch(r"[^\W\d_]{2}[\w ]{0,30}|\w", cell or "") for cell in table.row(0)):
+def _stands_apart(table: pl.DataFrame, known: pl.Series | None) -> bool:
+    """Whether the first row could be column names: words that neither the other rows nor the graph's labels hold."""
+    if len(table) < 2:
         return False
-    if (table["relation"] == table["relation"][0]).sum() != 1 or table["relation"].head(1000).is_unique().all():
+    names, rest = table.row(0), table.slice(1)
+    if not all(re.fullmatch(r"[^\W\d_]{2}[\w ./()-]{0,40}|\w", name or "") for name in names):
         return False
-    ends = [table["head"][0], table["tail"][0]]
-    return not any(table[side].slice(1).is_in(ends).any() for side in ("head", "tail"))
+    if known is None and rest["relation"].head(1000).is_unique().all():
+        return False
+    others = [rest["relation"], *rest.drop("relation"), *([] if known is None else [known])]
+    return not any(labels.is_in(names).any() for labels in others)
 
 
 def _separator(where: str, sample: str, layout: Layout) -> str:
     """The one that yields a header; else the tab; else the one that cuts most lines alike."""
-    text, spread = pl.Series([sample]), {}
+    spread = {}
     for separator in "\t,;| ":
-        cells = cut(text, separator)
+        cells = cut(sample, separator)
         rows = np.flatnonzero(cells.extents)
         if not len(rows):
             return separator

@@ -5,6 +5,7 @@ import os
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import polars as pl
 
 from pathe.errors import PatheError
@@ -58,7 +59,10 @@ def load_graph(graph: Any, *, columns: Columns = None) -> Source:
 
 
 def _load_folder(folder: Path, *, name: str = "", columns: Columns = None, inference: Path | None = None) -> Source:
-    tables = {split: read_table(path, TRIPLE, columns=columns) for split, path in split_files(folder).items()}
+    files = split_files(folder)
+    tables = {"train": read_table(files.pop("train"), TRIPLE, columns=columns)}
+    known = pl.concat(tables["train"].get_columns())
+    tables |= {split: read_table(path, TRIPLE, columns=columns, known=known) for split, path in files.items()}
     second = _load_folder(inference, columns=columns) if inference else None
     return _checked(name or str(folder), tables, is_split=True, inference=second)
 
@@ -67,7 +71,14 @@ def _checked(name: str, tables: dict[str, pl.DataFrame], *, is_split: bool, infe
     if tables["train"].is_empty():
         raise PatheError(f"{name}: no triples{' in train' if is_split else ''}")
     tables = {split: table for split, table in tables.items() if len(table)}
-    return from_tables(name, tables, is_split=is_split, inference=inference)
+    source = from_tables(name, tables, is_split=is_split, inference=inference)
+    heads, relations, tails = (np.count_nonzero(np.bincount(column)) for column in source.given.triples.T)
+    if 2 * min(heads, tails) < min(relations, max(heads, tails)):
+        log.warning(
+            f"{name}: {heads:,} different heads, {relations:,} relations and {tails:,} tails; "
+            "if the relation is in another column, name the columns with --columns"
+        )
+    return source
 
 
 def _from_pykeen(dataset: Any) -> Source:

@@ -3,6 +3,7 @@
 import gzip
 import logging
 import os
+import re
 import zlib
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -11,11 +12,13 @@ from typing import Any
 
 import numpy as np
 import polars as pl
+from charset_normalizer import from_bytes
 
 from pathe.errors import PatheError
 from pathe.graph.cells import trimmed
-from pathe.graph.columns import Columns, Layout
+from pathe.graph.columns import Columns, Layout, NoSuchColumnsError
 from pathe.graph.delimited import read_delimited
+from pathe.graph.graph import Graph
 from pathe.graph.limits import LIMITS, check_limit
 from pathe.graph.numbering import TRIPLE
 from pathe.graph.rdf import read_rdf
@@ -23,6 +26,7 @@ from pathe.graph.rdf import read_rdf
 log = logging.getLogger(__name__)
 
 _UNREAD = "xlsx xls ods numbers json jsonl jsonld xml rdf owl nq trig graphml zip tar tgz bz2 xz zst pdf pkl"
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 
 
 def describe(source: Any) -> str:
@@ -31,14 +35,20 @@ def describe(source: Any) -> str:
 
 
 def read_table(
-    source: Any, fields: Sequence[str], *, optional: Sequence[str] = (), columns: Columns = None
+    source: Any,
+    fields: Sequence[str],
+    *,
+    optional: Sequence[str] = (),
+    columns: Columns = None,
+    known: pl.Series | None = None,
 ) -> pl.DataFrame:
     """A String column for each of `fields` and `optional`, from a path, a frame, a list or a PyKEEN factory.
 
     An optional field is null where its cell is empty or its column is absent. Labels lose the spaces around them, and
     their accents are composed (NFC). A table may have no row.
+    known: the labels of the graph that the table goes with, which tell a header of unusual names from a fact.
     """
-    where, layout = describe(source), Layout(tuple(fields), tuple(optional), columns)
+    where, layout = describe(source), Layout(tuple(fields), tuple(optional), columns, known)
     layout.chosen_places()  # a mistyped option is refused before the reading
     locate: Callable[[int], str] = partial(_row, where)
     if isinstance(source, str | os.PathLike):
@@ -53,6 +63,16 @@ def read_table(
         for field in layout.fields
     )
     return pl.DataFrame(dict(zip(layout.fields, labels, strict=True)))
+
+
+def read_beside(source: Any, graph: Graph, columns: Columns = None, *, queries: bool = False) -> pl.DataFrame:
+    """Triples, or queries, that go with a graph. The graph's `columns` apply to a table that has them."""
+    known = pl.concat([pl.Series(graph.relations, dtype=pl.String), graph.entities])
+    read = partial(read_table, source, () if queries else TRIPLE, optional=TRIPLE if queries else (), known=known)
+    try:
+        return read(columns=columns)
+    except NoSuchColumnsError:
+        return read()
 
 
 def _row(where: str, row: int) -> str:
@@ -97,8 +117,6 @@ def _content(where: str, path: Path, packed: bool) -> bytes:
     size = 0
     with gzip.open(path) if packed else path.open("rb") as file:
         while block := file.read(1 << 24):
-            if not blocks and block.count(0, 0, 4096) > max(1, min(len(block), 4096) // 4):
-                raise PatheError(f"{where}: binary data or UTF-16, not UTF-8 text; save it as UTF-8 (Excel: CSV UTF-8)")
             blocks.append(block)
             size += len(block)
             check_limit(where, "bytes of text", size, advice)
@@ -106,14 +124,16 @@ def _content(where: str, path: Path, packed: bool) -> bytes:
 
 
 def _text(where: str, content: bytes) -> str:
-    try:
-        text = content.decode("utf-8-sig")
-    except UnicodeDecodeError as error:
-        line = error.object.count(b"\n", 0, error.start) + 1
-        raise PatheError(
-            f"{where}, line {line}: binary data, or text that is not UTF-8; save it as UTF-8 (Excel: CSV UTF-8)"
-        ) from error
-    return text.replace("\r\n", "\n").replace("\r", "\n")
+    # With a sample of one character, the first encoding that fits every byte wins, however odd the labels look.
+    match = from_bytes(content, steps=1, chunk_size=1, cp_isolation=_ENCODINGS, preemptive_behaviour=False).best()
+    text = str(match or "")
+    if match is None or text.count("\0", 0, 4096) > 1:
+        raise PatheError(f"{where}: binary data, or text in an unknown encoding; save it as UTF-8 (Excel: CSV UTF-8)")
+    if match.encoding == "cp1252" and (accent := re.search(r"[^\0-\x7f]", text)):
+        around = text[max(0, accent.start() - 60) : accent.end() + 60]
+        example = next(line for line in re.split(r"[\r\n]", around) if not line.isascii())
+        log.warning("%s: not UTF-8, so read as Windows-1252; if %r looks wrong, save it as UTF-8", where, example)
+    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
 
 def _read_frame(where: str, frame: Any, layout: Layout) -> pl.DataFrame:

@@ -60,6 +60,8 @@ class Model(nn.Module, ABC):
     """What `--model` and checkpoints call it."""
     config_type: ClassVar[type]
     """A frozen, keyword-only dataclass with a default for every field. None means: derive it from the graph."""
+    memorises: ClassVar[bool] = False
+    """Whether it has parameters per entity, so that hiding a fact from the graph does not make it forget the fact."""
 
     def __init__(self, config: Any, relations: tuple[str, ...]) -> None:
         super().__init__()

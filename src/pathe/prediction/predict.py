@@ -9,8 +9,9 @@ import polars as pl
 
 from pathe.errors import PatheError
 from pathe.graph.columns import Columns
+from pathe.graph.graph import Graph
 from pathe.graph.numbering import NO_TRIPLES, TRIPLE
-from pathe.graph.reading import describe, read_table
+from pathe.graph.reading import describe, read_beside, read_table
 from pathe.models.checkpoint import Trained
 from pathe.models.protocol import Path
 from pathe.prediction.answers import as_edges, best_entities, best_relations, triple_rows
@@ -68,9 +69,10 @@ def predict(
     if not discovery and (head_candidates is not None or head_type is not None):
         raise PatheError("--head-candidates and --head-type go with --relation alone; use --candidates or --type")
     check_out(out, graph, queries, candidates, head_candidates, names)
-    where, table = ("", _one_query(given)) if queries is None else (describe(queries), _read_queries(queries))
 
     predictor = bind(model, graph, columns)
+    where = "" if queries is None else describe(queries)
+    table = _one_query(given) if queries is None else _read_queries(queries, predictor.graph, columns)
     labels = Labels(predictor.graph, None if names is None else read_names(names, predictor.graph), skip_unknown)
     asked, numbers = labels.triples(table, where, "queries")
     of_relations = table["relation"].is_null()
@@ -106,8 +108,8 @@ def _one_query(given: dict[str, str | None]) -> pl.DataFrame:
     return read_table(pl.DataFrame([row]), (), optional=TRIPLE)
 
 
-def _read_queries(source: Any) -> pl.DataFrame:
-    table = read_table(source, (), optional=TRIPLE)
+def _read_queries(source: Any, graph: Graph, columns: Columns) -> pl.DataFrame:
+    table = read_beside(source, graph, columns, queries=True)
     empty = table.select(pl.sum_horizontal(pl.all().is_null())).to_series()
     if len(wrong := (empty != 1).arg_true()):
         raise PatheError(

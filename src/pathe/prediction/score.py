@@ -11,7 +11,7 @@ import polars as pl
 from pathe.errors import PatheError
 from pathe.graph.columns import Columns
 from pathe.graph.numbering import TRIPLE
-from pathe.graph.reading import describe, read_table
+from pathe.graph.reading import describe, read_beside
 from pathe.models.checkpoint import Trained, load_model
 from pathe.prediction.answers import triple_rows
 from pathe.prediction.delivery import Out, check_out, deliver
@@ -55,7 +55,7 @@ def score(
         raise PatheError(f"--top is {top}, but must be at least 1")
     check_out(out, graph, triples, names)
     trained = load_model(model)
-    if triples is None and getattr(trained.model, "memorises", False):
+    if triples is None and trained.model.memorises:
         raise PatheError(
             f"a {trained.model.name} model remembers the facts that it was trained on, so each would vouch for itself; "
             "audit with --model bridge"
@@ -69,7 +69,7 @@ def score(
         if not len(asked):
             raise PatheError(f"the graph has no fact of {' or '.join(relations)}")
     else:
-        asked, _ = labels.triples(read_table(triples, TRIPLE), describe(triples), "triples")
+        asked, _ = labels.triples(read_beside(triples, predictor.graph, columns), describe(triples), "triples")
     if explain:
         whole_paths(predictor, asked[:1])  # a model that cannot explain says so before the long part
     rows = _scored(predictor, asked, progress)
