@@ -91,6 +91,7 @@ def evaluate(
     side: str | None = None,
     candidates: Any = None,
     ranks: FilePath | None = None,
+    assume_new: bool = False,
     device: str = "cpu",
     columns: Columns = None,
     progress: bool = True,
@@ -100,6 +101,7 @@ def evaluate(
     split: "test" (the default), "valid" or "valid+test". test: a file or frame of triples to rank instead.
     side: "head" or "tail", to ask only for that end. candidates: the entities to rank among.
     ranks: a table to write each query's rank to.
+    assume_new: go on where it cannot be checked that the model was not trained on the triples.
     """
     if split is not None and test is not None:
         raise PatheError("--split and --test both say which triples to rank; give one of them")
@@ -110,11 +112,12 @@ def evaluate(
     source = load_graph(graph, columns=columns)
     evaluation = evaluate_model(
         trained,
-        split_as_trained(trained, source) if test is None else with_test_file(trained, source, test),
+        split_as_trained(trained, source) if test is None else with_test_file(trained, source, test, columns),
         split=split or "test",
         relations=_labels(relation),
         side=side,
         candidates=None if candidates is None else read_table(candidates, ("entity",))["entity"],
+        assume_new=assume_new,
         progress=progress,
     )
     if ranks is not None:

@@ -3,6 +3,7 @@ import pytest
 
 import pathe
 from pathe import PatheError
+from pathe.graph.numbering import labelled
 
 
 def rows(path):
@@ -82,6 +83,21 @@ def test_a_changed_file_is_refused_but_a_reordered_one_is_not(towns, towns_file,
 def test_triples_that_the_model_was_trained_on_are_refused(towns_file, towns_folder):
     with pytest.raises(PatheError, match="was trained on at least"):
         pathe.evaluate(pathe.train(towns_file, model="popularity"), towns_folder)
+
+
+def test_a_leak_that_the_sample_misses_gives_no_number(towns, monkeypatch):
+    monkeypatch.setattr("pathe.models.sketch.SAMPLE_SIZE", 32)
+    model, source = pathe.train(towns, model="popularity"), pathe.load_graph(towns)
+    train = source.dataset().train
+    moved = labelled(train, train.triples[~model.sketch.recognises(train, train.triples)][:3])
+    rest = towns.join(moved, on=towns.columns, how="anti")
+    with pytest.raises(PatheError, match="may have been trained on"):
+        pathe.evaluate(model, rest, test=moved)
+    assert pathe.evaluate(model, rest, test=moved, assume_new=True)["all"]["queries"] == 6
+    new = [("newcomer", "lives in", "town0")]
+    unrelated = towns.with_columns(pl.col("head", "tail") + "'")
+    for graph in towns, labelled(train, train.triples), unrelated:
+        assert pathe.evaluate(model, graph, test=new)["all"]["queries"] == 2
 
 
 def test_an_inductive_graph_is_ranked_on_its_new_entities_with_sampled_negatives(towns_folder, model, write_triples):

@@ -22,6 +22,10 @@ def evaluate(
     side: Annotated[str | None, Option(metavar="head|tail", help="Ask only for this end of each triple.")] = None,
     candidates: Candidates = None,
     ranks: Annotated[Path | None, Option(metavar="FILE", help="Write each query's rank to this table.")] = None,
+    assume_new: Annotated[
+        bool,
+        Option("--assume-new", help="Vouch that the model was not trained on the triples, where GRAPH has changed."),
+    ] = False,
     device: Device = "cpu",
     columns: Columns = None,
     as_json: Json = False,
@@ -38,6 +42,7 @@ def evaluate(
         side=side,
         candidates=candidates,
         ranks=ranks,
+        assume_new=assume_new,
         device=device,
         columns=columns,
     )

@@ -11,6 +11,7 @@ import torch
 
 from pathe.config import check_choice
 from pathe.errors import PatheError
+from pathe.evaluation.leaks import refuse_leaks
 from pathe.evaluation.ranking import draw_negatives, metrics, rank, with_facts
 from pathe.graph.dataset import Dataset
 from pathe.graph.graph import Graph, directed
@@ -19,7 +20,6 @@ from pathe.graph.relabel import entity_ids, relation_ids, with_relations
 from pathe.models.checkpoint import Trained
 from pathe.models.popularity import PopularityScorer
 from pathe.models.protocol import Scorer
-from pathe.models.sketch import Sketch
 from pathe.progress import progress_bar
 
 log = logging.getLogger(__name__)
@@ -81,12 +81,14 @@ def evaluate_model(
     relations: Sequence[str] = (),
     side: str | None = None,
     candidates: pl.Series | None = None,
+    assume_new: bool = False,
     progress: bool = False,
 ) -> Evaluation:
     """Rank a split, filtered by every split. An inductive dataset is ranked on its inference graph.
 
     relations, side: rank only the triples of these relations, and only for this missing end.
     candidates: the labels to rank among. A query whose answer is not one of them is left out, and counted aloud.
+    assume_new: go on where it cannot be checked that the model was not trained on the triples.
     """
     check_choice("--split", split, SPLITS)
     check_choice("--side", side or SIDES[0], SIDES)
@@ -101,10 +103,9 @@ def evaluate_model(
     triples = edges[queries - queries % 2]
     if trained.targets and not relations and len(np.unique(triples[:, 1])) > len(trained.targets):
         log.info(f"ranking every relation; the model was aimed at {', '.join(trained.targets)}, which --relation picks")
-    if trained.sketch:
-        _refuse_training_triples(trained.sketch, context, triples)
 
     facts, negatives = with_facts(context, ranked.valid, ranked.test), None
+    refuse_leaks(trained, dataset.train, facts, triples, assume_new)
     if dataset.inference and pool is None:
         # Drawn for whole splits, so that a query has the same rivals whatever else is ranked.
         drawn = [draw_negatives(part, facts, np.arange(num_seen), _STREAMS[name]) for name, part in parts.items()]
@@ -145,14 +146,3 @@ def _chosen(
             log.warning(f"left out {outside.sum():,} of {wanted.sum():,} queries, whose answer is not a candidate")
         wanted &= ~outside
     return np.flatnonzero(wanted)
-
-
-def _refuse_training_triples(sketch: Sketch, graph: Graph, triples: np.ndarray) -> None:
-    leaked = np.unique(triples[sketch.recognises(graph, triples)], axis=0)
-    if len(leaked):
-        head, relation, tail = leaked[0].tolist()
-        example = graph.entities[head], graph.relations[relation], graph.entities[tail]
-        raise PatheError(
-            f"the model was trained on at least {len(leaked):,} of the triples to rank, such as {example}, so its "
-            "scores would be too good; evaluate on the graph that it was trained with, or give new triples with --test"
-        )

@@ -7,10 +7,11 @@ import numpy as np
 import polars as pl
 
 from pathe.errors import PatheError
+from pathe.graph.columns import Columns
 from pathe.graph.dataset import Dataset
 from pathe.graph.graph import Graph
 from pathe.graph.numbering import NO_TRIPLES, TRIPLE, labelled
-from pathe.graph.reading import describe, read_table
+from pathe.graph.reading import describe, read_beside
 from pathe.graph.relabel import find
 from pathe.graph.source import Source, from_tables
 from pathe.models.checkpoint import Trained
@@ -29,9 +30,9 @@ def split_as_trained(trained: Trained, source: Source) -> Dataset:
     return dataset
 
 
-def with_test_file(trained: Trained, source: Source, test: Any) -> Dataset:
+def with_test_file(trained: Trained, source: Source, test: Any, columns: Columns = None) -> Dataset:
     """A dataset whose test split is a file or frame. One file is the context whole; other splits still filter."""
-    table = read_table(test, TRIPLE)
+    table = read_beside(test, (source.inference or source).given, columns)
     if not source.is_split:
         return _with_test(describe(test), source.whole(), labelled(source.whole(), NO_TRIPLES), table)
     dataset = split_as_trained(trained, source)

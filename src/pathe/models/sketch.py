@@ -40,6 +40,12 @@ class Sketch:
 
         return graph.derived("sketch", build)
 
+    @property
+    def coverage(self) -> float:
+        """The chance that a triple of the set is in the sample."""
+        hashes = np.frombuffer(self.sample, "<u8")
+        return 1.0 if len(hashes) < SAMPLE_SIZE else int(hashes[-1]) / 2**64
+
     def recognises(self, graph: Graph, triples: np.ndarray) -> np.ndarray:
         """bool [n]: True for a triple that is certainly in the set. Of a large set, only the sample is recognised."""
         return np.isin(triple_hashes(graph, triples), np.frombuffer(self.sample, "<u8"))
