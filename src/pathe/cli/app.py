@@ -1,5 +1,9 @@
 """The `pathe` command. Its modules import the library inside their functions, so that help is instant."""
 
+import atexit
+import gc
+import sys
+from io import TextIOWrapper
 from typing import Annotated, Any
 
 import typer
@@ -20,7 +24,17 @@ class _Commands(TyperGroup):
             return super().invoke(ctx)
 
 
-app = typer.Typer(
+class _App(typer.Typer):
+    def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        # torch and numba make a million objects that live to the end, which the collector would search again and again.
+        gc.set_threshold(100_000)
+        atexit.register(gc.freeze)
+        if isinstance(sys.stdout, TextIOWrapper):  # a Windows code page lacks the arrows, and many labels' letters
+            sys.stdout.reconfigure(errors="backslashreplace")
+        return super().__call__(*args, **kwargs)
+
+
+app = _App(
     name="pathe",
     cls=_Commands,
     add_completion=False,
