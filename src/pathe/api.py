@@ -105,7 +105,7 @@ def evaluate(
     """
     if split is not None and test is not None:
         raise PatheError("--split and --test both say which triples to rank; give one of them")
-    check_out(ranks, graph, test, candidates)
+    check_out(ranks, model, graph, test, candidates)
     trained, place = load_model(model), find_device(device)
     if place.type != "cpu":
         trained = dataclasses.replace(trained, model=copy.deepcopy(trained.model).to(place))

@@ -160,6 +160,9 @@ def test_a_header_of_unusual_names_is_skipped_aloud_but_a_fact_is_not(read, capl
     assert len(read("drug,effect,Ada\n" + BODY * 10)) == 21
     assert read("drug,effect,disease\n" + BODY, known=pl.Series(["knows"])) == FACTS
     assert len(read("drug,effect,disease\n" + BODY, known=pl.Series(["effect"]))) == 3
+    assert read("who,how\nAda,knows\n", fields=(), optional=TRIPLE, known=pl.Series(["Ada"])) == [
+        ("Ada", "knows", None)
+    ]
 
 
 def test_a_table_beside_a_graph_is_read_by_the_graphs_columns_if_it_has_them(tmp_path):

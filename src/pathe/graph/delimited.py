@@ -70,12 +70,12 @@ def read_delimited(where: str, text: str, layout: Layout) -> tuple[pl.DataFrame,
         if len(places) > 1 and (repeats := again.to_series()).any():
             log.warning("%s: skipped %d repeats of the header", where, repeats.sum())
             table, rows = table.filter(~repeats), rows[~repeats.to_numpy()]
-    elif "relation" in places and _stands_apart(table, layout.known):
+    elif "relation" in places and len(places) > 1 and _stands_apart(table, layout.known):
         at_first, shown = _at(where, cells, rows[0]), _shown(cells, rows[0])
         if layout.known is None and len(table) <= _ENOUGH:
             log.warning("%s: %s is read as a fact; if it is a header, give its names to --columns", at_first, shown)
         else:
-            roles = ", ".join(f"{field} is {table[field][0]!r}" for field in places)
+            roles = ", ".join(f"{field} is {table[field][0]!r}" for field in places if table[field][0])
             log.warning("%s: taken for a header, since its labels occur nowhere else: %s", at_first, roles)
             table, rows = table.slice(1), rows[1:]
     if len(cells.breaks) and (broken := _any(table, "\n")).any():
@@ -100,7 +100,8 @@ def _any(table: pl.DataFrame, pattern: str) -> pl.Series:
 
 def _stands_apart(table: pl.DataFrame, known: pl.Series | None) -> bool:
     """Whether the first row could be column names: words that neither the other rows nor the graph's labels hold."""
-    if len(table) < 2:
+    table = table.select(column for column in table if column.count())  # queries may lack a column
+    if len(table) < 2 or "relation" not in table:
         return False
     names, rest = table.row(0), table.slice(1)
     if not all(re.fullmatch(r"[^\W\d_]{2}[\w ./()-]{0,40}|\w", name or "") for name in names):

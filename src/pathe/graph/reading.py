@@ -127,7 +127,7 @@ def _text(where: str, content: bytes) -> str:
     # With a sample of one character, the first encoding that fits every byte wins, however odd the labels look.
     match = from_bytes(content, steps=1, chunk_size=1, cp_isolation=_ENCODINGS, preemptive_behaviour=False).best()
     text = str(match or "")
-    if match is None or text.count("\0", 0, 4096) > 1:
+    if match is None or text.count("\0", 0, 4096) > max(1, min(len(text), 4096) // 4):
         raise PatheError(f"{where}: binary data, or text in an unknown encoding; save it as UTF-8 (Excel: CSV UTF-8)")
     if match.encoding == "cp1252" and (accent := re.search(r"[^\0-\x7f]", text)):
         around = text[max(0, accent.start() - 60) : accent.end() + 60]

@@ -11,6 +11,7 @@ import polars as pl
 from pathe.errors import PatheError
 from pathe.graph.folders import has_training_file, split_files
 from pathe.graph.writing import table_format, write_table
+from pathe.models.checkpoint import DESCRIPTION, holds_model
 
 log = logging.getLogger(__name__)
 
@@ -22,7 +23,9 @@ def check_out(out: Out, *inputs: Any) -> None:
     if out is not None and not callable(out):
         table_format(out)
         paths = [Path(path).expanduser() for path in inputs if isinstance(path, str | os.PathLike)]
-        paths += [file for path in paths if has_training_file(path) for file in split_files(path).values()]
+        folders = [folder for path in paths for folder in (path, path / "inference") if has_training_file(folder)]
+        paths += [file for folder in folders for file in split_files(folder).values()]
+        paths += [path / DESCRIPTION for path in paths if holds_model(path)]
         if Path(out).expanduser().resolve() in (path.resolve() for path in paths):
             raise PatheError(f"writing {out} would replace an input; choose another name")
 

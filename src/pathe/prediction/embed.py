@@ -18,7 +18,7 @@ def embed(
 
     out: a file to write, in place of returning the frame.
     """
-    check_out(out, graph)
+    check_out(out, model, graph)
     predictor = bind(model, graph, columns)
     vectors = predictor.scorer.embeddings().cpu().numpy()
     table = pl.DataFrame(vectors, schema=[f"d{dimension}" for dimension in range(vectors.shape[1])], orient="row")

@@ -59,7 +59,10 @@ def predict(
     parts = [field for field, label in given.items() if label is not None]
     discovery = parts == ["relation"]
     if parts if queries is not None else len(parts) != 2 and not discovery:
-        raise PatheError("give two of --head, --relation and --tail, or --relation alone, or --queries FILE alone")
+        raise PatheError(
+            'give two of --head, --relation and --tail, as in --head Ada --relation "lives in"; '
+            "or --relation alone, for its best new pairs; or --queries FILE alone"
+        )
     if top < 1 or (discovery and top > MOST_DISCOVERIES):
         raise PatheError(
             f"--top is {top}, but must be at least 1, and at most {MOST_DISCOVERIES:,} for --relation alone"
@@ -68,7 +71,7 @@ def predict(
         raise PatheError("--relation alone lists new pairs; rank its known facts with pathe score --relation")
     if not discovery and (head_candidates is not None or head_type is not None):
         raise PatheError("--head-candidates and --head-type go with --relation alone; use --candidates or --type")
-    check_out(out, graph, queries, candidates, head_candidates, names)
+    check_out(out, model, graph, queries, candidates, head_candidates, names)
 
     predictor = bind(model, graph, columns)
     where = "" if queries is None else describe(queries)

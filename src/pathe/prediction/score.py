@@ -53,7 +53,7 @@ def score(
         )
     if top is not None and top < 1:
         raise PatheError(f"--top is {top}, but must be at least 1")
-    check_out(out, graph, triples, names)
+    check_out(out, model, graph, triples, names)
     trained = load_model(model)
     if triples is None and trained.model.memorises:
         raise PatheError(
