@@ -82,7 +82,7 @@ stages:
       src/pathe/graph/stamped.py, src/pathe/graph/storage.py, src/pathe/graph/walks.py, src/pathe/kernels/bags.py,
       src/pathe/kernels/pathe, src/pathe/kernels/ranks.py, src/pathe/kernels/threads.py, src/pathe/kernels/vectors.py,
       src/pathe/models/checkpoint.py, src/pathe/models/pathe, src/pathe/models/popularity.py,
-      src/pathe/models/protocol.py, src/pathe/models/sketch.py, src/pathe/training/loop.py,
+      src/pathe/models/protocol.py, src/pathe/models/sketch.py, src/pathe/training/loop.py, src/pathe/training/muon.py,
       src/pathe/training/settings.py, src/pathe/training/trainer.py, src/pathe/training/validation.py,
     ]
     params: ["runs.${run}"]
@@ -125,8 +125,8 @@ stages:
       src/pathe/graph/numbering.py, src/pathe/graph/relabel.py, src/pathe/graph/source.py, src/pathe/graph/storage.py,
       src/pathe/kernels/ranks.py, src/pathe/kernels/threads.py, src/pathe/models/checkpoint.py,
       src/pathe/models/popularity.py, src/pathe/models/protocol.py, src/pathe/models/sketch.py,
-      src/pathe/training/loop.py, src/pathe/training/settings.py, src/pathe/training/trainer.py,
-      src/pathe/training/validation.py,
+      src/pathe/training/loop.py, src/pathe/training/muon.py, src/pathe/training/settings.py,
+      src/pathe/training/trainer.py, src/pathe/training/validation.py,
     ]
     outs: ["models/${run}"]
   eval_popularity_fb15k237: &eval_popularity
@@ -166,8 +166,8 @@ stages:
       src/pathe/kernels/bags.py, src/pathe/kernels/bridge, src/pathe/kernels/ranks.py, src/pathe/kernels/threads.py,
       src/pathe/kernels/vectors.py, src/pathe/models/bridge, src/pathe/models/checkpoint.py,
       src/pathe/models/popularity.py, src/pathe/models/protocol.py, src/pathe/models/sketch.py,
-      src/pathe/training/loop.py, src/pathe/training/settings.py, src/pathe/training/trainer.py,
-      src/pathe/training/validation.py,
+      src/pathe/training/loop.py, src/pathe/training/muon.py, src/pathe/training/settings.py,
+      src/pathe/training/trainer.py, src/pathe/training/validation.py,
     ]
     params: ["runs.${run}"]
     outs: ["models/${run}"]

@@ -26,7 +26,9 @@ def random_task(seed, *, training=True, pooled=False, hops=3, senders=6, fanout=
     rng = np.random.default_rng(seed)
     torch.manual_seed(seed)
     graph = skewed_graph(rng)
-    network = Bridge(BridgeConfig(hops=hops, senders=senders, fanout=fanout), graph.relations).network
+    network = Bridge(
+        BridgeConfig(hops=hops, senders=senders, fanout=fanout * senders // 2, fanin=fanout), graph.relations
+    ).network
     for parameter in network.parameters():
         parameter.data += 0.1 * torch.randn_like(parameter)
     edges = directed(graph.triples[rng.choice(len(graph.triples), 6)], graph.num_relations)
@@ -84,7 +86,7 @@ def test_search_grows_its_buffers(monkeypatch):
 def test_unit_weights_count_paths(hops):
     graph, task, weights = random_task(hops, training=False, hops=hops, senders=99, fanout=99, places=40)
     weights = Weights(*map(torch.zeros_like, weights))
-    for ones in (weights.start, weights.offset, weights.send, weights.receive):
+    for ones in (weights.start, weights.offset, weights.send):
         ones += 1
     # A huge bias in channel 1 fixes the norm, so that channel 0 passes its sum on unchanged.
     weights.linear[:, 0, 0], weights.bias[:, 1], weights.gain[:, 0] = 1, 1e8, 1e8 / 32**0.5

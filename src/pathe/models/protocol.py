@@ -77,6 +77,10 @@ class Model(nn.Module, ABC):
         """This model's defaults for training on the graph: batch_size (triples), steps, learning_rate and the like."""
         return {}
 
+    def matrices(self) -> list[Tensor]:
+        """The [..., m, n] weights that are linear maps, not tables. Muon trains these, and AdamW the rest."""
+        return []
+
     @abstractmethod
     def loss(self, graph: Graph, triples: np.ndarray, hiding: Hiding, rng: np.random.Generator) -> Tensor:
         """The mean loss of the head and tail queries of [n, 3] triples of the graph.

@@ -18,6 +18,7 @@ from pathe.errors import PatheError
 from pathe.graph.graph import Graph
 from pathe.graph.hiding import Hiding
 from pathe.models.protocol import Model
+from pathe.training.muon import muon_step
 from pathe.training.settings import Schedule
 
 _STEP, _TARGETED, _OTHERS = range(3)
@@ -58,6 +59,7 @@ class Learner:
         self.model, self.graph, self.hiding, self.schedule = model.to(device), graph, hiding, schedule
         self.device = device
         self.parameters = list(model.parameters())
+        self.matrices = {id(matrix) for matrix in model.matrices()}
         self.means, self.squares = ([torch.zeros_like(p) for p in self.parameters] for _ in range(2))
         self.counts = [torch.zeros((), device=device) for _ in self.parameters]
         self.averaged = copy.deepcopy(model) if schedule.averaging else model
@@ -84,11 +86,17 @@ class Learner:
 
         slots = zip(self.parameters, self.means, self.squares, self.counts, strict=True)
         used = [(slot[0].grad, *slot) for slot in slots if slot[0].grad is not None]
-        grads, parameters, means, squares, counts = map(list, zip(*used, strict=True))
         with torch.no_grad():
-            norm = torch.linalg.vector_norm(torch.stack(torch._foreach_norm(grads)))
+            norm = torch.linalg.vector_norm(torch.stack(torch._foreach_norm([slot[0] for slot in used])))
             if not math.isfinite(loss.item() + norm.item()):
                 raise DivergedError("the loss or its gradient", step + 1, schedule)
+            excess = (norm / schedule.clip_norm).clamp(min=1) if schedule.clip_norm else torch.ones_like(norm)
+            for grad, parameter, mean, *_ in used:
+                if id(parameter) in self.matrices:
+                    parameter.mul_(1 - rate * schedule.weight_decay)
+                    muon_step(parameter, grad / excess, mean, rate * schedule.matrix_share)
+            rest = [slot for slot in used if id(slot[1]) not in self.matrices]
+            grads, parameters, means, squares, counts = ([slot[i] for slot in rest] for i in range(5))
             adamw(
                 parameters,
                 grads,
@@ -97,7 +105,7 @@ class Learner:
                 [],
                 counts,
                 fused=True,
-                grad_scale=(norm / schedule.clip_norm).clamp(min=1) if schedule.clip_norm else None,
+                grad_scale=excess,
                 amsgrad=False,
                 beta1=0.9,
                 beta2=0.999,

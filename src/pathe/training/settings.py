@@ -20,6 +20,7 @@ _FALLBACKS: dict[str, Any] = {
     "batch_size": 256,
     "steps": 1000,
     "learning_rate": 5e-3,
+    "matrix_share": 0.2,
     "weight_decay": 0.0,
     "warmup_steps": 10,
     "clip_norm": 0.0,
@@ -40,6 +41,8 @@ class TrainConfig:
     """The length of the schedule."""
     learning_rate: float | None = None
     """AdamW's peak rate. It falls linearly to zero over the last two thirds of the schedule."""
+    matrix_share: float | None = None
+    """Muon's rate as a share of AdamW's, for a model that names its linear maps."""
     weight_decay: float | None = None
     warmup_steps: int | None = None
     clip_norm: float | None = None
@@ -61,7 +64,7 @@ class TrainConfig:
         check_range(self, "train", ["seed"], 0, 2**63)
         check_range(self, "train", ["batch_size", "validation_triples"], 1)
         check_range(self, "train", ["steps", "warmup_steps", "patience", "validations"], 0)
-        check_range(self, "train", ["learning_rate", "weight_decay", "clip_norm"], 0)
+        check_range(self, "train", ["learning_rate", "matrix_share", "weight_decay", "clip_norm"], 0)
         check_range(self, "train", ["averaging", "other_share"], 0, 1)
 
 
@@ -73,6 +76,7 @@ class Schedule:
     batch_size: int
     steps: int
     learning_rate: float
+    matrix_share: float
     weight_decay: float
     warmup_steps: int
     clip_norm: float

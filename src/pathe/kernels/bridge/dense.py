@@ -23,7 +23,11 @@ def find_shortlist_torch(
     (count, width), entities, types = w.start.shape, len(graph.row), len(w.types)
     sizes = np.diff(graph.bundle_start)
     source = tensor(np.repeat(np.arange(entities), np.diff(graph.bundle_start[graph.first_bundle])))
-    kind, size, target = tensor(np.repeat(graph.bundle_type, sizes)), tensor(np.repeat(sizes, sizes)), tensor(graph.target)
+    kind, size, target = (
+        tensor(np.repeat(graph.bundle_type, sizes)),
+        tensor(np.repeat(sizes, sizes)),
+        tensor(graph.target),
+    )
     back = (kind + types // 2) % types
     anchor, asked, answer = (tensor(array)[:, None] for array in queries[:3])
     hidden, own_row, own_popularity = (tensor(array) for array in queries[3:])
@@ -33,9 +37,11 @@ def find_shortlist_torch(
     # [Q, edges]
     outward, inward = (source == anchor) & hidden[:, kind], (source == answer) & hidden[:, back]
     visible = ~(outward & (target == answer) | inward & (target == anchor))
-    walkable = visible & (size - (outward | inward).long() <= limits.fanout) & (row != ABSENT)[:, target]
+    visible, size = visible & (row != ABSENT)[:, target], size - (outward | inward).long()
 
-    def advance(hop: int, state: Tensor, walked: Tensor, sender: Tensor, by: Tensor, to: Tensor) -> tuple[Tensor, Tensor]:
+    def advance(
+        hop: int, state: Tensor, walked: Tensor, sender: Tensor, by: Tensor, to: Tensor
+    ) -> tuple[Tensor, Tensor]:
         every = tensor(np.arange(types))
         own = torch.stack([every == asked, every == (asked + types // 2) % types], dim=2).to(state.dtype)
         weight = (w.types * w.focus[:, hop, None]) @ w.mix[hop] + w.offset[hop] + own @ w.asked[hop]
@@ -44,7 +50,7 @@ def find_shortlist_torch(
         slot = query * entities + to[edge]
         message = state.new_zeros(count * entities, width).index_add(0, slot, sent).view_as(state)
         got = slot.bincount(minlength=count * entities).view(count, entities) > 0
-        normal = rms_norm((message * w.receive[row]) @ w.linear[hop] + w.bias[hop], [width], eps=EPSILON)
+        normal = rms_norm(message @ w.linear[hop] + w.bias[hop], [width], eps=EPSILON)
         return state + got[..., None] * (normal * w.gain[hop] + w.shift[hop]).relu(), got
 
     reached = ids == anchor
@@ -52,7 +58,8 @@ def find_shortlist_torch(
     for hop in range(limits.hops - 1):
         strength = (state * w.send[row]).detach().square().sum(2).where(reached, -torch.inf)
         sends = strength > _threshold(strength, limits.senders)
-        state, got = advance(hop, state, sends[:, source] & walkable, source, kind, target)
+        pushed = visible & sends[:, source] & (size * sends.sum(1, keepdim=True) <= limits.fanout)
+        state, got = advance(hop, state, pushed, source, kind, target)
         reached = reached | got
 
     with torch.no_grad():
@@ -75,11 +82,13 @@ def find_shortlist_torch(
         boost = (log_weight - (plain - threshold).clamp(max=0)).where(ids != answer, 0)
         listed = (ids.new_zeros(count, entities + 1).scatter(1, entity + 1, 1) > 0)[:, 1:]
 
-    late, _ = advance(limits.hops - 1, state, listed[:, source] & reached[:, target] & walkable, target, back, source)
+    pulled = visible & listed[:, source] & reached[:, target] & (size <= limits.fanin)
+    late, _ = advance(limits.hops - 1, state, pulled, target, back, source)
 
     def placed(values: Tensor) -> Tensor:
         picked = values[tensor(np.arange(count))[:, None], entity]
         return picked.where((entity != ABSENT).view(*entity.shape, *[1] * (values.dim() - 2)), 0)
 
     coarse = coarse.where(log_weight > -torch.inf, 0)[:, : entities if want_coarse else 0]
-    return Shortlist(entity.int(), placed(row).int(), *map(placed, (popularity, boost, state, late)), coarse)
+    row, popularity, boost, early, late = map(placed, (row, popularity, boost, state, late))
+    return Shortlist(entity.int(), row.int(), popularity, boost, early, late, coarse)

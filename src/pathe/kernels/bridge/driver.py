@@ -65,7 +65,9 @@ class _Workspace:
         self.shape, self.entities, self.contexts, self.room = shape, entities, contexts, room
         depth, types, width = shape
         self.states = hops.States(
-            *(rows(torch.empty(room, width)) for _ in range(5)),
+            **{
+                name: rows(torch.empty(room, width)) for name in ("message", "state", "sent", "state_grad", "sent_grad")
+            },
             weight=rows(torch.zeros(depth * types, width)),
             weight_grad=rows(torch.zeros(types, width)),
             walked=np.zeros(types, bool),
@@ -117,9 +119,13 @@ def _search(task: Task, weights: Weights, record: bool) -> tuple[Shortlist, list
     graph, queries, limits, pool, prior, want_coarse = task
     count, places, width, entities = len(queries.anchor), limits.places + 1, weights.start.shape[1], len(graph.row)
     found = Shortlist(
-        *(torch.empty(count, places, dtype=dtype) for dtype in (torch.int32, torch.int32, torch.float32, torch.float32)),
-        *(torch.empty(count, places, width) for _ in range(2)),
-        torch.zeros(count, entities if want_coarse else 0),
+        entity=torch.empty(count, places, dtype=torch.int32),
+        row=torch.empty(count, places, dtype=torch.int32),
+        popularity=torch.empty(count, places),
+        boost=torch.empty(count, places),
+        early=torch.empty(count, places, width),
+        late=torch.empty(count, places, width),
+        coarse=torch.zeros(count, entities if want_coarse else 0),
     )
     out = Shortlist(*(rows(tensor) if tensor.dim() == 3 else tensor.numpy() for tensor in found))
     flat = [tensor.detach().contiguous() for tensor in prior]
@@ -139,7 +145,9 @@ def _search(task: Task, weights: Weights, record: bool) -> tuple[Shortlist, list
                     room = 2 * space.room
                 elif record:
                     nodes, edges = cuts[share[done - 1], -1]
-                    runs.append((share[:done], Trace(space.nodes[:nodes].copy(), space.edges[:edges].copy(), cuts, ends)))
+                    runs.append(
+                        (share[:done], Trace(space.nodes[:nodes].copy(), space.edges[:edges].copy(), cuts, ends))
+                    )
                 share = share[done:]
         return runs
 

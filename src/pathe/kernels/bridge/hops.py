@@ -2,7 +2,7 @@
 
 w_l(r) = (types[r] ⊙ focus_l) · mix_l + offset_l[r] + asked_l[0] · [r = q] + asked_l[1] · [r = q⁻¹]
 m_t = Σ over edges (s, r, t) of x_s ⊙ send[s] ⊙ w_l(r)
-x_t += relu(gain_l ⊙ rms_norm((m_t ⊙ receive[t]) · linear_l + bias_l) + shift_l), for every t that got a message
+x_t += relu(gain_l ⊙ rms_norm(m_t · linear_l + bias_l) + shift_l), for every t that got a message
 """
 
 from typing import Any, NamedTuple
@@ -81,10 +81,10 @@ def _product_backward(s: States, transposed: Any, matrix_grads: Any, hop: int, c
 
 
 @inline
-def _mix_messages(w: Weights, hop: int, nodes: np.ndarray, first: int, count: int, s: States) -> None:
-    """For a tile of nodes: inner = m ⊙ receive, outer = rms_norm(inner · linear + bias), and the norm's scale."""
+def _mix_messages(w: Weights, hop: int, first: int, count: int, s: States) -> None:
+    """For a tile of nodes: inner = m, outer = m · linear + bias, and scale = 1 / rms(outer)."""
     for i in range(count):
-        store(s.inner, i, load(s.message, first + i) * load(w.receive, nodes[first + i, 1]))
+        store(s.inner, i, load(s.message, first + i))
     _product(s.inner, w.linear, hop, s.outer, count)
     for i in range(count):
         mixed = load(s.outer, i) + load(w.bias, hop)
@@ -139,7 +139,7 @@ def advance(
         add_to(s.message, edges[edge, 2], load(s.sent, edges[edge, 0]) * weight)
     for first in range(cuts[hop + 1, 0], cuts[hop + 2, 0], TILE):
         count = min(TILE, cuts[hop + 2, 0] - first)
-        _mix_messages(w, hop, nodes, first, count, s)
+        _mix_messages(w, hop, first, count, s)
         for i in range(count):
             row, previous = nodes[first + i, 1], nodes[first + i, 2]
             update = load(s.outer, i) * s.scale[i] * load(w.gain, hop) + load(w.shift, hop)
@@ -166,7 +166,7 @@ def _retreat(
             grad, previous = _state_grad(w, grads, node, nodes[node, 1], s), nodes[node, 2]
             store(s.state_grad, node, grad)
             add_to(s.state_grad, max(previous, 0), grad * np.float32(previous != ABSENT))
-        _mix_messages(w, hop, nodes, first, count, s)
+        _mix_messages(w, hop, first, count, s)
         gain_grad = shift_grad = bias_grad = zero(s.outer)
         for i in range(count):
             normal = load(s.outer, i) * s.scale[i]
@@ -182,9 +182,7 @@ def _retreat(
         add_to(grads.bias, hop, bias_grad)
         _product_backward(s, linear_t, grads.linear, hop, count)
         for i in range(count):
-            row = nodes[first + i, 1]
-            add_to(grads.receive, row, load(s.inner, i) * load(s.message, first + i))
-            store(s.message, first + i, load(s.inner, i) * load(w.receive, row))
+            store(s.message, first + i, load(s.inner, i))
     for edge in range(np.uint32(cuts[hop + 1, 1]), np.uint32(cuts[hop + 2, 1])):
         sender, kind, grad = edges[edge, 0], edges[edge, 1], load(s.message, edges[edge, 2])
         add_to(s.sent_grad, sender, grad * load(s.weight, hop * len(w.types) + kind))

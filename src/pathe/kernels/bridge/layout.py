@@ -34,7 +34,8 @@ class Queries(NamedTuple):
 class Limits(NamedTuple):
     hops: int
     senders: int  # entities that send in one hop
-    fanout: int  # a larger bundle is walked only from its other end
+    fanout: int  # shared equally by a hop's senders; each skips its bundles that are larger than its share
+    fanin: int  # in the last hop, a candidate skips its larger bundles
     places: int  # on the shortlist, beside place 0
 
 
@@ -75,7 +76,6 @@ class Weights(NamedTuple):
     offset: Any  # [L, Y, W]
     asked: Any  # [L, 2, W] added for the query's own type, and for its inverse
     send: Any  # [C, W]
-    receive: Any  # [C, W]
     linear: Any  # [L, W, W]
     bias: Any  # [L, W]
     gain: Any  # [L, W]

@@ -85,6 +85,7 @@ def _push(graph: Edges, q: Queries, query: int, limits: Limits, hop: int, reache
     for i in range(reached):
         m.listed[senders] = m.node[m.reached[i]]
         senders += m.key[i] > threshold
+    largest = limits.fanout // max(senders, 1)
     first = nodes = m.cuts[hop + 1, 0]
     edges = m.cuts[hop + 1, 1]
     for sender in m.listed[:senders]:
@@ -92,7 +93,7 @@ def _push(graph: Edges, q: Queries, query: int, limits: Limits, hop: int, reache
         for bundle in range(graph.first_bundle[source], graph.first_bundle[source + 1]):
             kind, start, stop = graph.bundle_type[bundle], graph.bundle_start[bundle], graph.bundle_start[bundle + 1]
             hidden = _hidden_target(q, query, source, kind)
-            if stop - start - (hidden != ABSENT) > limits.fanout:
+            if stop - start - (hidden != ABSENT) > largest:
                 continue
             if nodes + stop - start > len(m.nodes) or edges + stop - start > len(m.edges):
                 return -reached
@@ -137,7 +138,12 @@ def _choose(
     graph: Edges, q: Queries, query: int, pool: Pool, prior: Prior, reached: int, s: States, m: Marks, out: Shortlist
 ) -> None:
     """Fill the query's shortlist."""
-    taste, probe, slope, step = load(prior.taste, query), load(prior.probe, query), prior.slope[query], prior.step[query]
+    taste, probe, slope, step = (
+        load(prior.taste, query),
+        load(prior.probe, query),
+        prior.slope[query],
+        prior.step[query],
+    )
     sharpness, shift, cycle = np.float32(pool.sharpness), pool.shift[query], len(pool.noise) - 1
     count = 0
     for i in range(reached + len(pool.sample)):
@@ -153,7 +159,9 @@ def _choose(
             terms = zero(s.state)
         row = _row(graph, q, query, entity)
         popularity = m.popularity[row]
-        coarse = total(terms + taste * load(prior.context, row)) + slope * popularity + step * np.float32(popularity > 0)
+        coarse = (
+            total(terms + taste * load(prior.context, row)) + slope * popularity + step * np.float32(popularity > 0)
+        )
         if out.coarse.shape[1]:
             out.coarse[query, entity] = coarse
         m.listed[count], m.log_weight[count] = entity, log_weight
@@ -189,7 +197,7 @@ def _pull(graph: Edges, q: Queries, query: int, limits: Limits, m: Marks, out: S
         for bundle in range(graph.first_bundle[target], graph.first_bundle[target + 1]):
             kind, start, stop = graph.bundle_type[bundle], graph.bundle_start[bundle], graph.bundle_start[bundle + 1]
             hidden = _hidden_target(q, query, target, kind)
-            if stop - start - (hidden != ABSENT) > limits.fanout:
+            if stop - start - (hidden != ABSENT) > limits.fanin:
                 continue
             if nodes == len(m.nodes) or edges + stop - start > len(m.edges):
                 return False

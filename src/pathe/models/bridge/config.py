@@ -1,33 +1,111 @@
 """The bridge model's settings, and how the open ones follow from a graph."""
 
+import math
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
+from pathe.config import check_range
 from pathe.errors import PatheError
 from pathe.graph.graph import Graph
+
+FEWEST_HOPS, MOST_HOPS = 4, 6
+"""Derived hops lie in this range. With 4, the shortlist sees who shares a neighbour's other neighbours."""
+_JOINED = 0.8
+_PAIRS = 256
+_EDGES_A_HOP = 4800
 
 
 @dataclass(frozen=True, kw_only=True)
 class BridgeConfig:
+    """A field left None is derived from the graph and its validation triples."""
+
     width: int = 32
+    """Of contexts and states; a multiple of 4."""
     hidden: int = 64
+    """Units in the prior and in the final score."""
     hops: int | None = None
+    """The longest path from the anchor to a candidate."""
     senders: int | None = None
-    fanout: int | None = None
-    negatives: int = 128
-    sample: int = 4096
+    """The most entities that send in one hop."""
+    fanout: int = 32768
+    """A hop's senders share this number equally, and each skips its bundles that are larger than its share."""
+    fanin: int = 8192
+    """In the last hop, a candidate skips its bundles that are larger than this."""
     shortlist: int = 1024
+    """Candidates that take the last hop and get the full score."""
+    negatives: int = 128
+    """The shortlist's length in training."""
+    sample: int = 4096
+    """Entities drawn each step, from which come the negatives that a query does not reach."""
     sharpness: float = 0.8
+    """How strongly the draw of negatives follows the coarse score."""
     coarse_weight: float = 0.3
-    dropout: float = 0.0
-    x: str = ""
+    """Of the coarse score's loss."""
+    dropout: float | None = None
+    """The chance that training leaves a relation out of a context."""
+
+    def __post_init__(self) -> None:
+        check_range(self, "model", ["width"], 4, 257)
+        check_range(self, "model", ["hops"], 1, 17)
+        check_range(self, "model", ["hidden"], 1, 4097)
+        check_range(self, "model", ["senders", "fanout", "fanin", "shortlist", "negatives", "sample"], 1, 2**31)
+        check_range(self, "model", ["sharpness", "coarse_weight"], 0)
+        check_range(self, "model", ["dropout"], 0, 1)
+        if self.width % 4:
+            raise PatheError(f"model.width is {self.width}, but must be a multiple of 4")
 
 
 def complete(config: BridgeConfig, graph: Graph, valid: np.ndarray) -> BridgeConfig:
-    return replace(config, hops=config.hops or 4, senders=config.senders or 128, fanout=config.fanout or 256)
+    mean_degree = 2 * len(graph.triples) / graph.num_entities
+    return replace(
+        config,
+        hops=config.hops or _hops(graph, valid),
+        senders=config.senders or int(np.clip(32 * round(_EDGES_A_HOP / mean_degree / 32), 32, 512)),
+        dropout=(0.2 if _passes(graph) > 2 else 0.0) if config.dropout is None else config.dropout,
+    )
+
+
+def _passes(graph: Graph) -> float:
+    """How often the default schedule goes through the graph."""
+    return float(np.clip(4 * len(graph.triples), 8000, 150_000)) / len(graph.triples)
 
 
 def schedule(graph: Graph) -> dict[str, Any]:
-    return dict(batch_size=64, steps=500, learning_rate=1e-2, weight_decay=0.01, warmup_steps=30, clip_norm=2.0)
+    batch_size = 64 if len(graph.triples) > 50_000 else 32
+    return {
+        "batch_size": batch_size,
+        "steps": math.ceil(_passes(graph) * len(graph.triples) / batch_size),
+        "learning_rate": 0.03,
+        "matrix_share": 0.2,
+        "weight_decay": 0.01,
+        "warmup_steps": 30,
+        "clip_norm": 2.0,
+    }
+
+
+def _hops(graph: Graph, valid: np.ndarray) -> int:
+    """One more than it takes to join most validation pairs, since the shortlist is chosen before the last hop."""
+    pairs = np.random.default_rng(0).permutation(valid)[:_PAIRS, ::2]
+    if not len(pairs):
+        return FEWEST_HOPS
+    needed = np.quantile(distances(graph, pairs, MOST_HOPS - 2), _JOINED, method="lower")
+    return int(np.clip(needed + 1, FEWEST_HOPS, MOST_HOPS))
+
+
+def distances(graph: Graph, pairs: np.ndarray, most: int) -> np.ndarray:
+    """The length of the shortest path between each of the [n, 2] pairs of entities, or most + 1 if it is longer."""
+    linked = np.flatnonzero(graph.degrees)
+    starts = graph.bundle_starts[graph.counts.indptr[linked]]
+    found = np.zeros(len(pairs), int)
+    for first in range(0, len(pairs), 64):  # 64 searches at once, one in each bit
+        sources, targets = pairs[first : first + 64].T
+        bits = np.uint64(1) << np.arange(len(sources), dtype=np.uint64)
+        reached = np.zeros(graph.num_entities, np.uint64)
+        np.bitwise_or.at(reached, sources, bits)
+        for _ in range(most):
+            found[first : first + 64] += reached[targets] & bits == 0
+            reached[linked] |= np.bitwise_or.reduceat(reached[graph.targets], starts)
+        found[first : first + 64] += reached[targets] & bits == 0
+    return found

@@ -69,7 +69,9 @@ class Contexts:
         anchors, types = np.array(queries.T, np.int32, order="C")
         hidden = np.zeros((len(anchors), self.counts.shape[1]), bool)
         own_row = np.stack([self.edges.row[anchors]] * 2, axis=1)
-        return Queries(anchors, types, np.full_like(anchors, ABSENT), hidden, own_row, np.zeros(own_row.shape, np.float32))
+        return Queries(
+            anchors, types, np.full_like(anchors, ABSENT), hidden, own_row, np.zeros(own_row.shape, np.float32)
+        )
 
     def answered_queries(self, graph: Graph, edges: np.ndarray, hiding: Hiding | None) -> tuple[Queries, csr_array]:
         """Queries for the [Q, 3] edges, each with its own edges hidden, and the 2Q context rows that follow these.
@@ -96,7 +98,9 @@ def edges_of(graph: Graph, row: np.ndarray) -> Edges:
     """The graph's arrays for the kernels. `row` may go on past the graph's entities, for others with no edge."""
     counts = graph.counts
     first_bundle = np.pad(counts.indptr, (0, len(row) - graph.num_entities), mode="edge")
-    return Edges(*(np.array(a, np.int32) for a in (first_bundle, counts.indices, graph.bundle_starts, graph.targets, row)))
+    return Edges(
+        *(np.array(a, np.int32) for a in (first_bundle, counts.indices, graph.bundle_starts, graph.targets, row))
+    )
 
 
 def _distinct_contexts(graph: Graph) -> Contexts:

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import torch
 from scipy.sparse import vstack
-from torch import Tensor
+from torch import Tensor, nn
 
 from pathe.graph.graph import Graph, directed
 from pathe.graph.hiding import Hiding
@@ -37,6 +37,10 @@ class Bridge(Model):
 
     def schedule(self, graph: Graph) -> dict[str, Any]:
         return defaults.schedule(graph)
+
+    def matrices(self) -> list[Tensor]:
+        layers = [layer for layer in self.modules() if isinstance(layer, nn.Linear) and layer.in_features > 1]
+        return [self.network.mix, self.network.linear, *(layer.weight for layer in layers)]
 
     def loss(self, graph: Graph, triples: np.ndarray, hiding: Hiding, rng: np.random.Generator) -> Tensor:
         """Cross-entropy of the answer against negatives that are drawn by the coarse score, for both scores.

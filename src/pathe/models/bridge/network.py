@@ -26,7 +26,6 @@ class Tables(NamedTuple):
 
     context: Tensor
     send: Tensor
-    receive: Tensor
 
 
 class Scored(NamedTuple):
@@ -49,19 +48,19 @@ class Network(nn.Module):
     def __init__(self, config: BridgeConfig, types: int) -> None:
         super().__init__()
         width, hidden, hops = config.width, config.hidden, config.hops
-        assert hops and config.senders and config.fanout, "the config is completed before a model is built"
-        self.limits = Limits(hops, config.senders, config.fanout, config.shortlist)
-        self.config = config
+        assert hops and config.senders, "the config is completed before a model is built"
+        self.limits = Limits(hops, config.senders, config.fanout, config.fanin, config.shortlist)
+        self.dropout = config.dropout
 
         self.counted = _normal(types, width, deviation=0.1)
         self.by_degree = nn.Linear(1, width)
         self.context = nn.Sequential(nn.ReLU(), nn.Linear(width, width), nn.LayerNorm(width))
-        self.send, self.receive = _zeroed(nn.Linear(width, width)), _zeroed(nn.Linear(width, width))
-        self.damping = nn.Parameter(0.7 * torch.rand(2, width))
+        self.send = _zeroed(nn.Linear(width, width))
+        self.damping = nn.Parameter(0.7 * torch.rand(1, width))
 
         self.asked = _normal(types, width)
         self.start = nn.Linear(2 * width, width)
-        self.focus = nn.Linear(2 * width if "F" in config.x else width, hops * width)
+        self.focus = nn.Linear(2 * width, hops * width)
         self.types = _normal(types, width)
         self.mix = _normal(hops, width, width, deviation=0.05)
         self.offset = _normal(hops, types, width, deviation=0.3)
@@ -75,21 +74,17 @@ class Network(nn.Module):
         self.probe = _zeroed(nn.Linear(width, width))
         self.from_candidate = nn.Linear(2 * width + 1, hidden, bias=False)
         self.from_query = nn.Linear(2 * width, hidden)
-        self.verdict = nn.Linear(2 * width, hidden) if "V" in config.x else None
         self.out = _normal(hidden, deviation=(3 * hidden) ** -0.5)
 
     def tables(self, counts: csr_array) -> Tables:
-        """Embed [C, Y] rows of counts. A gate falls with the degree, by a learned power for each channel."""
+        """Embed [C, Y] rows of counts. The send gate falls with the degree, by a learned power for each channel."""
         log_degree = torch.tensor(np.log1p(counts.sum(axis=1), dtype=np.float32), device=self.out.device)[:, None]
         logs = log_counts(counts)
-        if self.training and self.config.dropout:
-            logs.data *= (torch.rand(len(logs.data)).numpy() > self.config.dropout) / np.float32(1 - self.config.dropout)
+        if self.training and self.dropout:
+            logs.data *= (torch.rand(len(logs.data)).numpy() > self.dropout) / np.float32(1 - self.dropout)
         context = self.context(bag_sums(logs, self.counted) + self.by_degree(0.3 * log_degree))
-        send = self.send(context).addmm_(log_degree, -self.damping[:1]).sigmoid()
-        receive = self.receive(context).addmm_(log_degree, -self.damping[1:]).sigmoid()
-        if "R" in self.config.x:
-            receive = torch.ones_like(receive) * 0.5
-        return Tables(context, send, receive)
+        send = self.send(context).addmm_(log_degree, -self.damping).sigmoid()
+        return Tables(context, send)
 
     def prepare(self, tables: Tables, queries: Queries) -> tuple[Tensor, Prior, Weights]:
         """The [Q, 2W] queries with their anchors' contexts, and the arguments of the search."""
@@ -98,16 +93,16 @@ class Network(nn.Module):
         query = torch.cat([asked, tables.context.index_select(0, anchors)], dim=1)
         wishes = self.prior(query)
         prior = Prior(tables.context, wishes[:, 2:], self.probe(asked), 1 + wishes[:, 0], wishes[:, 1])
+        # The factors make up for the send gate, which starts at a quarter or so.
         weights = Weights(
             start=4 * self.start(query),
-            focus=self.focus(query if "F" in self.config.x else asked).view(len(asked), self.limits.hops, -1),
+            focus=self.focus(query).view(len(asked), self.limits.hops, -1),
             types=self.types,
             mix=self.mix,
             offset=self.offset,
             asked=self.own_type,
             send=tables.send,
-            receive=tables.receive,
-            linear=4 * self.linear,
+            linear=2 * self.linear,
             bias=self.bias,
             gain=self.gain,
             shift=self.shift,
@@ -118,16 +113,15 @@ class Network(nn.Module):
         self, tables: Tables, graph: Edges, queries: Queries, pool: Pool, places: int, want_coarse: bool = False
     ) -> Scored:
         query, prior, weights = self.prepare(tables, queries)
-        found = find_shortlist(Task(graph, queries, self.limits._replace(places=places), pool, prior, want_coarse), weights)
+        found = find_shortlist(
+            Task(graph, queries, self.limits._replace(places=places), pool, prior, want_coarse), weights
+        )
         context = tables.context.index_select(0, found.row.view(-1)).view_as(found.late)
         popularity = found.popularity
         base = _dot(context, prior.taste) + prior.slope[:, None] * popularity + prior.step[:, None] * (popularity > 0)
         candidate = torch.cat([found.late, context, popularity[..., None]], dim=2)
         hidden = self.from_candidate(candidate).add_(self.from_query(query)[:, None]).relu_()
-        out = self.out.expand(len(query), -1)
-        if self.verdict is not None:
-            out = out + 0.1 * self.verdict(query)
-        return Scored(found, base + _dot(found.early, prior.probe), base + _dot(hidden, out))
+        return Scored(found, base + _dot(found.early, prior.probe), base + _dot(hidden, self.out[None]))
 
 
 def _dot(rows: Tensor, vectors: Tensor) -> Tensor:

@@ -37,7 +37,7 @@ def explain(network: Network, graph: Graph, tables: Tables, queries: Queries, to
 
 
 def simple_paths(messages: np.ndarray, anchor: int, answer: int, hops: int, degrees: np.ndarray) -> list[np.ndarray]:
-    """Paths of up to `hops` edges from anchor to answer that repeat no entity, from [n, 4] (source, type, target, hop)."""
+    """Paths from anchor to answer that repeat no entity, out of [n, 4] messages (source, type, target, hop)."""
     messages = messages[np.lexsort((messages[:, 3], messages[:, 1], messages[:, 0], messages[:, 2]))]
     edges = messages[np.diff(messages[:, :3], axis=0, prepend=-1).any(axis=1)]  # each edge at its earliest hop
     growing, heads, costs = np.empty((1, 0, 3), edges.dtype), np.array([answer]), np.zeros(1)

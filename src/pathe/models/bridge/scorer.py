@@ -43,12 +43,13 @@ class BridgeScorer(Scorer):
     def _scores(self, tables: Tables, queries: Queries, candidates: np.ndarray | None) -> Tensor:
         entities, count = self.graph.num_entities, len(queries.anchor)
         sample = np.arange(entities) if candidates is None else candidates
-        pool = self.contexts.pool(sample, np.zeros(_BLOCK), closed=True)
+        pool = self.contexts.pool(sample, np.zeros(count), closed=True)
         places = min(self.network.limits.places, len(sample))
         scores = tables.context.new_empty(count, entities)
         for start in range(0, count, _BLOCK):
             block = Queries(*(array[start : start + _BLOCK] for array in queries))
-            found, coarse, full = self.network(tables, self.contexts.edges, block, pool, places, want_coarse=True)
+            share = pool._replace(shift=pool.shift[start : start + _BLOCK])
+            found, coarse, full = self.network(tables, self.contexts.edges, block, share, places, want_coarse=True)
             # Entities off the shortlist keep the order of their coarse scores, below everything on it.
             rivals = found.entity[:, 1:] != ABSENT
             lowest = [values[:, 1:].where(rivals, torch.inf).amin(1, keepdim=True) for values in (full, coarse)]
