@@ -5,8 +5,9 @@ no kernel needs numba's parallel backend, which is slow to compile and resets th
 """
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import contextmanager
 from functools import cache
 from typing import TypeVar
 
@@ -22,6 +23,17 @@ kernel = numba.njit(cache=True, nogil=True, error_model="numpy")
 def _pool(process: int) -> ThreadPoolExecutor:
     """One pool for each process, since threads do not survive a fork."""
     return ThreadPoolExecutor(os.cpu_count(), thread_name_prefix="pathe")
+
+
+@contextmanager
+def one_thread() -> Iterator[None]:
+    """For a run of tiny torch operations, each of which takes less time than waking a second thread."""
+    threads = torch.get_num_threads()
+    torch.set_num_threads(1)
+    try:
+        yield
+    finally:
+        torch.set_num_threads(threads)
 
 
 def in_lanes(work: Callable[[int, int], Result], items: int) -> list[Result]:

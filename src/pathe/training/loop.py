@@ -17,6 +17,7 @@ from torch.optim.adamw import adamw
 from pathe.errors import PatheError
 from pathe.graph.graph import Graph
 from pathe.graph.hiding import Hiding
+from pathe.kernels.threads import one_thread
 from pathe.models.protocol import Model
 from pathe.training.muon import muon_step
 from pathe.training.settings import Schedule
@@ -86,7 +87,7 @@ class Learner:
 
         slots = zip(self.parameters, self.means, self.squares, self.counts, strict=True)
         used = [(slot[0].grad, *slot) for slot in slots if slot[0].grad is not None]
-        with torch.no_grad():
+        with torch.no_grad(), one_thread():
             norm = torch.linalg.vector_norm(torch.stack(torch._foreach_norm([slot[0] for slot in used])))
             if not math.isfinite(loss.item() + norm.item()):
                 raise DivergedError("the loss or its gradient", step + 1, schedule)

@@ -78,10 +78,10 @@ def schedule(graph: Graph) -> dict[str, Any]:
         "batch_size": batch_size,
         "steps": math.ceil(_passes(graph) * len(graph.triples) / batch_size),
         "learning_rate": 0.03,
-        "matrix_share": 0.2,
         "weight_decay": 0.01,
         "warmup_steps": 30,
         "clip_norm": 2.0,
+        "averaging": 0.998,
     }
 
 
