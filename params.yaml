@@ -43,13 +43,13 @@ runs:
     train: {seed: 0, steps: auto}
   bridge_fb15k237:
     model: {hops: auto}
-    train: {seed: 0, steps: auto}
+    train: {seed: 0, steps: 8000, validations: 4, validation_triples: 3000}
   bridge_wn18rr:
-    model: {hops: auto}
-    train: {seed: 0, steps: auto}
+    model: {hops: auto, senders: 1024, fanout: 65536}
+    train: {seed: 0, steps: 6000, validations: 4, validation_triples: 3000}
   bridge_codex_m:
     model: {hops: auto}
-    train: {seed: 0, steps: auto}
+    train: {seed: 0, steps: 5200, validations: 4, validation_triples: 3000}
   bridge_codex_s:
     model: {hops: auto}
     train: {seed: 0, steps: auto}
@@ -67,10 +67,10 @@ runs:
     train: {seed: 0, steps: auto}
   bridge_fb15k237_v3:
     model: {hops: auto}
-    train: {seed: 0, steps: auto}
+    train: {seed: 0, steps: 1800}
   bridge_fb15k237_v4:
     model: {hops: auto}
-    train: {seed: 0, steps: auto}
+    train: {seed: 0, steps: 2200}
   bridge_wn18rr_v1:
     model: {hops: auto}
     train: {seed: 0, steps: auto}
@@ -79,7 +79,7 @@ runs:
     train: {seed: 0, steps: auto}
   bridge_wn18rr_v3:
     model: {hops: auto}
-    train: {seed: 0, steps: auto}
+    train: {seed: 0, steps: 2400}
   bridge_wn18rr_v4:
     model: {hops: auto}
     train: {seed: 0, steps: auto}

@@ -169,5 +169,5 @@ def test_hops_follow_the_validation_pairs(gap, hops):
 
 
 def test_a_width_that_the_kernel_cannot_take_is_refused():
-    with pytest.raises(PatheError, match="multiple of 4"):
-        BridgeConfig(width=30)
+    with pytest.raises(PatheError, match="one of 8, 16"):
+        BridgeConfig(width=48)

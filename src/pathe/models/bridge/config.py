@@ -12,6 +12,7 @@ from pathe.graph.graph import Graph
 
 FEWEST_HOPS, MOST_HOPS = 4, 6
 """Derived hops lie in this range. With 4, the shortlist sees who shares a neighbour's other neighbours."""
+_WIDTHS = 8, 16, 32, 64, 128
 _JOINED = 0.8
 _PAIRS = 256
 _EDGES_A_HOP = 4800
@@ -22,7 +23,7 @@ class BridgeConfig:
     """A field left None is derived from the graph and its validation triples."""
 
     width: int = 32
-    """Of contexts and states; a multiple of 4."""
+    """Of contexts and states; a power of two, since other vectors compile to far slower code."""
     hidden: int = 64
     """Units in the prior and in the final score."""
     hops: int | None = None
@@ -47,14 +48,13 @@ class BridgeConfig:
     """The chance that training leaves a relation out of a context."""
 
     def __post_init__(self) -> None:
-        check_range(self, "model", ["width"], 4, 257)
         check_range(self, "model", ["hops"], 1, 17)
         check_range(self, "model", ["hidden"], 1, 4097)
         check_range(self, "model", ["senders", "fanout", "fanin", "shortlist", "negatives", "sample"], 1, 2**31)
         check_range(self, "model", ["sharpness", "coarse_weight"], 0)
         check_range(self, "model", ["dropout"], 0, 1)
-        if self.width % 4:
-            raise PatheError(f"model.width is {self.width}, but must be a multiple of 4")
+        if self.width not in _WIDTHS:
+            raise PatheError(f"model.width is {self.width}, but must be one of {', '.join(map(str, _WIDTHS))}")
 
 
 def complete(config: BridgeConfig, graph: Graph, valid: np.ndarray) -> BridgeConfig:
