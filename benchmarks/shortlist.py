@@ -1,7 +1,7 @@
 """The bridge model's ranking speed, and what its shortlist costs: python benchmarks/shortlist.py MODEL GRAPH
 
-Speed is that of `pathe.evaluate` on the whole split, once the kernels are loaded. The share of answers on the shortlist,
-and the MRR against giving every entity the full score, are on a seeded sample of the triples, under protocol `all`.
+Speed is that of `pathe.evaluate` on the whole split, once the kernels are loaded. The share of answers on the
+shortlist, and the MRR against giving every entity the full score, are on a seeded sample, under protocol `all`.
 """
 
 import time
