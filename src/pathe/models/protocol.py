@@ -1,6 +1,7 @@
 """All that the trainer, the evaluator and prediction know of a model.
 
-A model holds no graph: the graph is an argument, numbered by the model's relations. Shapes: Q queries, N entities.
+A model holds no graph: the graph is an argument, numbered by the model's relations.
+Shapes: Q queries, N entities, R relations.
 """
 
 from abc import ABC, abstractmethod
@@ -43,6 +44,14 @@ class Scorer(ABC):
         The answer is scored in full, so this serves triples that a user names, and never an evaluation.
         """
 
+    def relation_scores(self, pairs: np.ndarray) -> Tensor:
+        """[Q, R] finite scores of every relation between each of the [Q, 2] pairs (head, tail), for that task."""
+        raise PatheError("this model does not predict relations; train one with --task relation")
+
+    def relation_scores_without(self, triples: np.ndarray, hiding: Hiding) -> Tensor:
+        """[Q, R] as `relation_scores` for the [Q, 3] triples, each on the graph less what `hiding` hides."""
+        raise PatheError("this model cannot hide a known fact while it ranks relations; leave out --include-known")
+
     def paths(self, edges: np.ndarray, hiding: Hiding | None, top: int) -> list[list[Path]]:
         """For each of the [Q, 3] edges, up to `top` paths that raise its score, best first; none if no path does.
 
@@ -62,11 +71,26 @@ class Model(nn.Module, ABC):
     """A frozen, keyword-only dataclass with a default for every field. None means: derive it from the graph."""
     memorises: ClassVar[bool] = False
     """Whether it has parameters per entity, so that hiding a fact from the graph does not make it forget the fact."""
+    adjustable: ClassVar[tuple[str, ...]] = ()
+    """The fields of the config that shape no weight, and that an evaluation may set anew."""
 
     def __init__(self, config: Any, relations: tuple[str, ...]) -> None:
         super().__init__()
         self.config = config
         self.relations = relations
+
+    @classmethod
+    def create(cls, config: Any, graph: Graph) -> "Model":
+        """A model with fresh weights, to be trained on the graph."""
+        return cls(config, graph.relations)
+
+    @property
+    def tasks(self) -> tuple[str, ...]:
+        """What its loss trains, of "link" and "relation". The first is validated, and evaluated by default.
+
+        `--task T` is the setting model.task=T, so a model with a choice has that field in its config.
+        """
+        return (getattr(self.config, "task", "link"),)
 
     @classmethod
     def complete(cls, config: Any, graph: Graph, valid: np.ndarray) -> Any:
@@ -83,7 +107,7 @@ class Model(nn.Module, ABC):
 
     @abstractmethod
     def loss(self, graph: Graph, triples: np.ndarray, hiding: Hiding, rng: np.random.Generator) -> Tensor:
-        """The mean loss of the head and tail queries of [n, 3] triples of the graph.
+        """The mean loss of the queries of [n, 3] triples of the graph.
 
         Chance comes from `rng` or from torch's generator, both seeded for the step, and nothing is kept between steps.
         """
