@@ -3,23 +3,25 @@
 A graph is anything that `load_graph` takes, and a model is what `train` returns or the folder that it wrote.
 """
 
-import copy
 import dataclasses
 import os
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from pathe.config import read_settings
+from pathe.config import check_choice, read_settings
 from pathe.devices import find_device
 from pathe.errors import PatheError
+from pathe.evaluation.adjusting import adjusted
 from pathe.evaluation.evaluator import evaluate_model
 from pathe.evaluation.held_out import split_as_trained, with_test_file
 from pathe.graph.columns import Columns
 from pathe.graph.loading import load_graph
 from pathe.graph.reading import read_table
 from pathe.graph.writing import write_table
-from pathe.models import DEFAULT_MODEL
+from pathe.models import DEFAULT_MODEL, model_type
 from pathe.models.checkpoint import Trained, load_model
+from pathe.models.protocol import Model
+from pathe.models.tasks import TASKS
 from pathe.prediction.delivery import check_out
 from pathe.prediction.embed import embed
 from pathe.prediction.predict import predict
@@ -37,7 +39,8 @@ def train(
     graph: Any,
     *,
     out: FilePath | None = None,
-    model: str = DEFAULT_MODEL,
+    model: str | type[Model] = DEFAULT_MODEL,
+    task: str | None = None,
     relation: str | Sequence[str] = (),
     max_minutes: float | None = None,
     seed: int | None = None,
@@ -52,12 +55,15 @@ def train(
 ) -> Trained:
     """Train a model, and save it in the folder `out` if one is given.
 
+    model: the name of a model, or a subclass of `pathe.models.protocol.Model`.
+    task: "link" (the default) ranks the missing end of a triple, and "relation" the relation between two entities.
     relation: aim training at these relations; the others stay as context.
     max_minutes: return within this time of the call, or of `started`, a reading of `time.monotonic`.
     config: a YAML file or a mapping, such as {"train.steps": 500} or {"model": {"hops": 3}}.
     """
     deadline = deadline_after(max_minutes, started)
     settings = read_settings(config) | ({} if seed is None else {"train.seed": seed})
+    settings |= _task_setting(model_type(model), task, settings)
     # What can be refused without the graph is refused before a large one is read.
     configs(model, settings)
     find_device(device)
@@ -85,11 +91,15 @@ def evaluate(
     model: Trained | FilePath,
     graph: Any,
     *,
+    task: str | None = None,
     split: str | None = None,
     test: Any = None,
     relation: str | Sequence[str] = (),
     side: str | None = None,
     candidates: Any = None,
+    negatives: int | None = None,
+    config: FilePath | Mapping[str, Any] | None = None,
+    breakdown: bool = False,
     ranks: FilePath | None = None,
     assume_new: bool = False,
     device: str = "cpu",
@@ -98,31 +108,48 @@ def evaluate(
 ) -> dict[str, Any]:
     """Filtered ranking metrics under each protocol, and popularity's on the same queries: result["all"]["mrr"].
 
+    task: "link" or "relation", for a model that was trained for both.
     split: "test" (the default), "valid" or "valid+test". test: a file or frame of triples to rank instead.
     side: "head" or "tail", to ask only for that end. candidates: the entities to rank among.
+    negatives: also rank against samples of so many entities, as protocol `sampled`.
+    config: settings that shape no weight, such as {"model.paths_per_entity": 8}, for this evaluation alone.
+    breakdown: add `by_relation` and `by_degree`.
     ranks: a table to write each query's rank to.
     assume_new: go on where it cannot be checked that the model was not trained on the triples.
     """
     if split is not None and test is not None:
         raise PatheError("--split and --test both say which triples to rank; give one of them")
     check_out(ranks, model, graph, test, candidates)
-    trained, place = load_model(model), find_device(device)
-    if place.type != "cpu":
-        trained = dataclasses.replace(trained, model=copy.deepcopy(trained.model).to(place))
+    trained = adjusted(load_model(model), read_settings(config), find_device(device))
     source = load_graph(graph, columns=columns)
     evaluation = evaluate_model(
         trained,
         split_as_trained(trained, source) if test is None else with_test_file(trained, source, test, columns),
+        task=task,
         split=split or "test",
         relations=_labels(relation),
         side=side,
         candidates=None if candidates is None else read_table(candidates, ("entity",))["entity"],
+        negatives=negatives,
         assume_new=assume_new,
         progress=progress,
     )
     if ranks is not None:
         write_table(evaluation.table(), ranks)
-    return evaluation.summary()
+    return evaluation.summary() | (evaluation.breakdown() if breakdown else {})
+
+
+def _task_setting(kind: type[Model], task: str | None, settings: Mapping[str, Any]) -> dict[str, str]:
+    if task is None:
+        return {}
+    check_choice("--task", task, TASKS)
+    if settings.get("model.task", task) != task:
+        raise PatheError(f"--task is {task}, but model.task is {settings['model.task']}; give one of them")
+    if any(field.name == "task" for field in dataclasses.fields(kind.config_type)):
+        return {"model.task": task}
+    if task != "link":
+        raise PatheError(f"the {kind.name} model predicts links only; use --model bridge or --model pathe")
+    return {}
 
 
 def _labels(relation: str | Sequence[str] | None) -> tuple[str, ...]:

@@ -18,7 +18,7 @@ def test_train_then_evaluate_print_results_alone_on_standard_output(here, tmp_pa
     (tmp_path / "config.yaml").write_text("train:\n  steps: 9\n  batch_size: 8\n")
     trained = here("train towns.tsv --out new --config config.yaml --set train.steps=2 --seed 4 --split-seed 5")
     assert trained.exit_code == 0 and "popularity  MRR" in trained.stdout
-    assert "train.seed=4 train.batch_size=8 train.steps=2" in trained.stderr
+    assert "train.seed=4 train.batch_size=8 train.accumulate_gradient=1 train.steps=2" in trained.stderr
     result = json.loads(here("evaluate new towns.tsv --json").stdout)
     assert result == pathe.evaluate("new", "towns.tsv")
     assert set(result["all"]) == set(result["seen"]) == {"mrr", "hits1", "hits3", "hits10", "queries"}

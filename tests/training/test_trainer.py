@@ -124,3 +124,18 @@ def test_steps_equal_torchs_adamw_with_clipping_and_the_stated_schedule(toy, tow
         torch.nn.utils.clip_grad_norm_(twin.parameters(), 0.5)
         optimiser.step()
     torch.testing.assert_close(model.state_dict(), twin.state_dict(), atol=1e-4, rtol=1e-4)
+
+
+def test_accumulated_batches_take_the_step_of_one_joined_batch(toy, towns, monkeypatch):
+    def plain_loss(self, graph, triples, hiding, rng):
+        return torch.nn.functional.cross_entropy(self.eval().scores(graph, triples), torch.tensor(triples[:, 2]).long())
+
+    monkeypatch.setattr(toy, "loss", plain_loss)
+    config = {"train.steps": 3, "train.validations": 0, "train.clip_norm": 0.01}
+    joined, parts, short = (
+        pathe.train(towns, model="toy", config=config | {"train.batch_size": size, "train.accumulate_gradient": count})
+        for size, count in ((64, 1), (16, 4), (16, 1))
+    )
+    torch.testing.assert_close(parts.model.state_dict(), joined.model.state_dict(), atol=1e-3, rtol=0)
+    assert parts.curve[-1]["loss"] == pytest.approx(joined.curve[-1]["loss"], rel=1e-4)
+    assert not torch.allclose(short.model.entities, joined.model.entities, atol=1e-3)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
 
-from pathe.cli.console import printable
+from pathe.cli.console import one_line
 from pathe.errors import PatheError
 
 if TYPE_CHECKING:
@@ -62,7 +62,7 @@ def _print_table(batches: "Iterable[pl.DataFrame]") -> None:
         for row, cells in zip(rows, table, strict=True):
             weights = [f"{path['weight']:+.2f}  " for path in row.get("paths", ())] or [""]
             paths = zip(weights, row.get("explanation", ()), strict=False)
-            lines += [line(cells), *(f"      {weight}{_text(path)}" for weight, path in paths)]
+            lines += [line(cells), *(f"      {weight}{one_line(path)}" for weight, path in paths)]
         print("\n".join(lines))
     if not widths:
         print("no rows: every candidate is already known, or everything asked was skipped", file=sys.stderr)
@@ -72,11 +72,7 @@ def _cell(row: dict[str, Any], name: str) -> str:
     value = row[name]
     if isinstance(value, str):
         shown = row.get(f"{name}_name", value)
-        return _text(value if shown == value else f"{shown} ({value})")
+        return one_line(value if shown == value else f"{shown} ({value})")
     if isinstance(value, bool):
         return "yes" if value else "no"
     return f"{value:.3f}" if name in ("score", "priority") else str(value).removesuffix(".0")
-
-
-def _text(label: str) -> str:
-    return printable(label).replace("\n", "\\n")

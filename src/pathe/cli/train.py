@@ -13,7 +13,10 @@ from pathe.cli.options import Columns, Device, GraphArgument, Json, SplitSeed
 def train(
     graph: GraphArgument,
     out: Annotated[Path, Option(metavar="MODEL", help="The folder to write the model in.")],
-    model: Annotated[str, Option(metavar="NAME", help="bridge, pathe or popularity.")] = "bridge",
+    model: Annotated[str, Option(metavar="NAME", help="bridge, pathe, complex or popularity.")] = "bridge",
+    task: Annotated[
+        str | None, Option(metavar="link|relation", help="Predict missing entities, or relations.  [default: link]")
+    ] = None,
     relation: Annotated[
         list[str] | None, Option(metavar="R", help="Aim training at this relation; the others stay as context.")
     ] = None,
@@ -43,6 +46,7 @@ def train(
         graph,
         out=out,
         model=model,
+        task=task,
         relation=relation or (),
         max_minutes=max_minutes,
         started=started,

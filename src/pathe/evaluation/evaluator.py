@@ -11,8 +11,17 @@ import torch
 
 from pathe.config import check_choice
 from pathe.errors import PatheError
+from pathe.evaluation.breakdown import DEGREE_BINS, binned, by_group
 from pathe.evaluation.leaks import refuse_leaks
-from pathe.evaluation.ranking import draw_negatives, metrics, rank, with_facts
+from pathe.evaluation.ranking import (
+    MOST_NEGATIVES,
+    NEGATIVES,
+    draw_negatives,
+    metrics,
+    rank,
+    rank_relations,
+    with_facts,
+)
 from pathe.graph.dataset import Dataset
 from pathe.graph.graph import Graph, directed
 from pathe.graph.mirrors import mirrored_share
@@ -20,6 +29,7 @@ from pathe.graph.relabel import entity_ids, relation_ids, with_relations
 from pathe.models.checkpoint import Trained
 from pathe.models.popularity import PopularityScorer
 from pathe.models.protocol import Scorer
+from pathe.models.tasks import require_task
 from pathe.progress import progress_bar
 
 log = logging.getLogger(__name__)
@@ -34,6 +44,7 @@ class Evaluation:
     """Q queries in the order of their triples, the tail query of each before its head query."""
 
     trained: Trained
+    task: str
     context: Graph
     queries: np.ndarray
     """[Q]: twice the number of the triple in its split, plus one for a head query."""
@@ -49,11 +60,22 @@ class Evaluation:
         firsts = np.unique(self.queries // 2, return_index=True)[1]
         return {
             "model": self.trained.model.name,
+            **({} if self.task == "link" else {"task": self.task}),
             "parameters": self.trained.num_parameters,
             **{protocol: metrics(ranks) for protocol, ranks in self.ranks.items()},
             "popularity": {protocol: metrics(ranks) for protocol, ranks in self.baseline.items()},
             "mirrored_share": mirrored_share(self.context, self.triples[firsts]),
         }
+
+    def breakdown(self) -> dict[str, Any]:
+        """The metrics of protocol `all` by relation, and for links by the answer's degree in the context graph."""
+        groups = {"by_relation": (self.triples[:, 1], list(self.context.relations))}
+        if self.task == "link":
+            answers = np.where(self.queries % 2, self.triples[:, 0], self.triples[:, 2])
+            degrees = self.context.degrees[answers]
+            bins, names = binned(degrees, DEGREE_BINS)
+            groups["by_degree"] = np.where(degrees, bins + 1, 0), ["0", *names]
+        return {key: by_group(self.ranks["all"], self.baseline["all"], *group) for key, group in groups.items()}
 
     def table(self) -> pl.DataFrame:
         """One row a query. `rank` is under protocol `all`, and a protocol that skips the query leaves a null."""
@@ -67,7 +89,7 @@ class Evaluation:
             "head": self.context.entities.gather(heads),
             "relation": pl.Series(self.context.relations).gather(relations),
             "tail": self.context.entities.gather(tails),
-            "side": pl.Series(SIDES).gather(self.queries % 2),
+            "side": pl.Series(SIDES if self.task == "link" else [self.task]).gather(self.queries % 2),
         }
         return pl.DataFrame(columns | ranks, nan_to_null=True)
 
@@ -77,21 +99,37 @@ def evaluate_model(
     trained: Trained,
     dataset: Dataset,
     *,
+    task: str | None = None,
     split: str = "test",
     relations: Sequence[str] = (),
     side: str | None = None,
     candidates: pl.Series | None = None,
+    negatives: int | None = None,
     assume_new: bool = False,
     progress: bool = False,
 ) -> Evaluation:
     """Rank a split, filtered by every split. An inductive dataset is ranked on its inference graph.
 
+    task: "link" or "relation"; by default the one that the model was validated on.
     relations, side: rank only the triples of these relations, and only for this missing end.
     candidates: the labels to rank among. A query whose answer is not one of them is left out, and counted aloud.
+    negatives: add protocol `sampled` with so many rivals. An inductive graph has it anyway, with the article's number.
     assume_new: go on where it cannot be checked that the model was not trained on the triples.
     """
     check_choice("--split", split, SPLITS)
     check_choice("--side", side or SIDES[0], SIDES)
+    task = task or trained.model.tasks[0]
+    require_task(trained.model.tasks, task)
+    if task == "relation":
+        if side or candidates is not None or negatives is not None:
+            raise PatheError(
+                "--side, --candidates and --negatives choose among entities, so they do not rank relations"
+            )
+        side = SIDES[0]  # one query a triple
+    elif negatives is None and dataset.inference and candidates is None:
+        negatives = NEGATIVES
+    if negatives is not None and (candidates is not None or not 1 <= negatives <= MOST_NEGATIVES):
+        raise PatheError(f"--negatives must be from 1 to {MOST_NEGATIVES}, and goes without --candidates")
     ranked = with_relations(dataset.inference or dataset, trained.model.relations)
     context, num_seen = ranked.context, ranked.train.num_entities
     parts = {name: _both_sides(getattr(ranked, name), context) for name in split.split("+")}
@@ -104,22 +142,27 @@ def evaluate_model(
     if trained.targets and not relations and len(np.unique(triples[:, 1])) > len(trained.targets):
         log.info(f"ranking every relation; the model was aimed at {', '.join(trained.targets)}, which --relation picks")
 
-    facts, negatives = with_facts(context, ranked.valid, ranked.test), None
+    facts, rivals = with_facts(context, ranked.valid, ranked.test), None
     refuse_leaks(trained, dataset.train, facts, triples, assume_new)
-    if dataset.inference and pool is None:
+    if negatives:
         # Drawn for whole splits, so that a query has the same rivals whatever else is ranked.
-        drawn = [draw_negatives(part, facts, np.arange(num_seen), _STREAMS[name]) for name, part in parts.items()]
-        negatives = np.concatenate(drawn)[queries]
+        seen = np.arange(num_seen)
+        drawn = [draw_negatives(part, facts, seen, _STREAMS[name], negatives) for name, part in parts.items()]
+        rivals = np.concatenate(drawn)[queries]
 
     def ranks(scorer: Scorer, shown: bool) -> dict[str, np.ndarray]:
         with progress_bar("ranking", shown) as update:
+            if task == "relation":
+                return rank_relations(scorer, triples, facts, num_seen=num_seen, update=update)
             return rank(
-                scorer, edges[queries], facts, num_seen=num_seen, candidates=pool, negatives=negatives, update=update
+                scorer, edges[queries], facts, num_seen=num_seen, candidates=pool, negatives=rivals, update=update
             )
 
     own = ranks(trained.model.eval().scorer(context), progress)
     baseline = ranks(PopularityScorer(context), False)
-    return Evaluation(trained=trained, context=context, queries=queries, triples=triples, ranks=own, baseline=baseline)
+    return Evaluation(
+        trained=trained, task=task, context=context, queries=queries, triples=triples, ranks=own, baseline=baseline
+    )
 
 
 def _both_sides(triples: np.ndarray, graph: Graph) -> np.ndarray:

@@ -1,7 +1,7 @@
-"""The one ranking function: filtered, realistic ranks from any model's scores.
+"""Filtered, realistic ranks from any model's scores.
 
-rank = 1 + (rivals that score higher) + ½ · (rivals that tie). The model is shown queries (anchor, type) and nothing
-else: the answers, and the triples that filter their rivals, stay here.
+rank = 1 + (rivals that score higher) + ½ · (rivals that tie). The model is shown queries (anchor, type), or pairs
+(head, tail), and nothing else: the answers, and the triples that filter their rivals, stay here.
 """
 
 from collections.abc import Callable
@@ -16,11 +16,13 @@ from pathe.models.protocol import Scorer
 
 SCORES_AT_ONCE = 1 << 22
 NEGATIVES = 50
+MOST_NEGATIVES = 500
 EVALUATION_SEEDS = range(5)
 
 
 class NotANumberError(PatheError):
-    """A model gave a NaN score."""
+    def __init__(self) -> None:
+        super().__init__("the model gave a score that is not a number (NaN), so nothing can be ranked")
 
 
 def with_facts(graph: Graph, *triples: np.ndarray) -> Graph:
@@ -85,7 +87,7 @@ def rank(
         answers = columns[edges[these, 2]]
         ahead[these] = rivals_ahead(scores, cut, their_rows, answers, starts, known[known >= 0])
         if np.isnan(ahead[these]).any():
-            raise NotANumberError("the model gave a score that is not a number (NaN), so nothing can be ranked")
+            raise NotANumberError
         if negatives is not None:
             rivals = scores[their_rows[:, None, None], columns[negatives[these]]]
             bars = scores[their_rows, answers][:, None, None]
@@ -99,12 +101,45 @@ def rank(
     return ranks
 
 
-def draw_negatives(edges: np.ndarray, facts: Graph, pool: np.ndarray, stream: int) -> np.ndarray:
-    """[Q, seeds, 50] entities of the sorted `pool` that answer no query, without replacement; -1 where it runs out.
+@torch.no_grad()
+def rank_relations(
+    scorer: Scorer,
+    triples: np.ndarray,
+    facts: Graph,
+    *,
+    num_seen: int | None = None,
+    update: Callable[[float, str], None] = lambda done, note: None,
+) -> dict[str, np.ndarray]:
+    """As `rank`, for the relation of each of the [Q, 3] triples, among those that do not join its head to its tail."""
+    if not facts.contains(triples).all():
+        raise ValueError("the filter must hold the triples that are ranked")
+    count, ranks = facts.num_relations, np.empty(len(triples))
+    size = min(max(SCORES_AT_ONCE // count, 8), 1024)
+    for start in range(0, len(triples), size):
+        block = triples[start : start + size]
+        scores = scorer.relation_scores(block[:, ::2]).cpu().numpy()
+        if scores.shape != (len(block), count):
+            raise ValueError(f"expected {len(block)} × {count} scores, got {scores.shape}")
+        owners, known = facts.links(block[:, 0], block[:, 2])
+        rows, forward = np.arange(len(block) + 1), known < count
+        answers, starts = block[:, 1].astype(np.int64), np.searchsorted(owners[forward], rows)
+        ahead = rivals_ahead(scores, count, rows[:-1], answers, starts, known[forward].astype(np.int64))
+        ranks[start : start + size] = 1 + ahead[:, 0]
+        update((start + len(block)) / len(triples), f"{start + len(block):,} queries")
+    if np.isnan(ranks).any():
+        raise NotANumberError
+    seen = triples[:, ::2].max(1) < (facts.num_entities if num_seen is None else num_seen)
+    return {"all": ranks, "seen": np.where(seen, ranks, np.nan)}
+
+
+def draw_negatives(
+    edges: np.ndarray, facts: Graph, pool: np.ndarray, stream: int, count: int = NEGATIVES
+) -> np.ndarray:
+    """[Q, seeds, count] entities of the sorted `pool` that answer no query, without replacement; -1 where it runs out.
 
     The generator (seed, stream) goes through the edges in order, as in the PathE article.
     """
-    negatives = np.full((len(edges), len(EVALUATION_SEEDS), NEGATIVES), -1, np.int32)
+    negatives = np.full((len(edges), len(EVALUATION_SEEDS), count), -1, np.int32)
     generators = [np.random.default_rng((seed, stream)) for seed in EVALUATION_SEEDS]
     places = np.full(facts.num_entities, -1)
     places[pool] = np.arange(len(pool))
@@ -113,7 +148,7 @@ def draw_negatives(edges: np.ndarray, facts: Graph, pool: np.ndarray, stream: in
         taken = taken[taken >= 0]
         free, free_before = len(pool) - len(taken), taken - np.arange(len(taken))
         for generator, row in zip(generators, drawn, strict=True):
-            picks = generator.choice(free, min(free, NEGATIVES), replace=False)
+            picks = generator.choice(free, min(free, count), replace=False)
             row[: len(picks)] = pool[picks + np.searchsorted(free_before, picks, "right")]
     return negatives
 

@@ -1,10 +1,11 @@
 """The baseline that ignores the query's entity: an answer is as likely as it is common for the relation.
 
 score(e | q) = log1p(number of q-edges that end at e + 1e-6 · degree(e)), in double precision, so that the count decides
-and the degree breaks ties.
+and the degree breaks ties. A relation scores log1p of the number of its triples.
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -15,11 +16,12 @@ from pathe.errors import PatheError
 from pathe.graph.graph import Graph, inverse, spans
 from pathe.graph.hiding import Hiding
 from pathe.models.protocol import Model, Scorer
+from pathe.models.tasks import Task
 
 
 @dataclass(frozen=True, kw_only=True)
 class PopularityConfig:
-    """There is nothing to set."""
+    task: Task = "link"
 
 
 class Popularity(Model):
@@ -54,6 +56,13 @@ class PopularityScorer(Scorer):
         owners, entries = spans(self.by_type.indptr[types], self.by_type.indptr[types + 1])
         table[owners, self.by_type.indices[entries]] = self.counted[entries]
         return torch.from_numpy(table[rows])
+
+    def relation_scores(self, pairs: np.ndarray) -> Tensor:
+        return torch.from_numpy(np.log1p(self._sizes)).expand(len(pairs), -1)
+
+    @cached_property
+    def _sizes(self) -> np.ndarray:
+        return np.bincount(self.graph.triples[:, 1], minlength=self.graph.num_relations)
 
     def scores_without(self, edges: np.ndarray, hiding: Hiding, candidates: np.ndarray | None = None) -> Tensor:
         graph, scores = self.graph, self.scores(edges[:, :2])

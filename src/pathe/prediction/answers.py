@@ -59,12 +59,12 @@ def best_entities(
 def best_relations(
     predictor: Predictor, pairs: np.ndarray, top: int, candidates: np.ndarray | None, include_known: bool
 ) -> pl.DataFrame:
-    """The same rows for [Q, 2] pairs (head, tail). A relation's score is that of the whole triple."""
+    """The same rows for [Q, 2] pairs (head, tail)."""
     relations = np.arange(predictor.graph.num_relations) if candidates is None else candidates
-    owners = np.repeat(np.arange(len(pairs)), len(relations))
-    triples = np.column_stack([pairs[owners, 0], np.tile(relations, len(pairs)), pairs[owners, 1]])
-    wanted = include_known | ~predictor.graph.contains(triples)
-    return _ranked(triples[wanted], predictor.whole(triples[wanted])[0], owners[wanted], top)
+    scores = predictor.between(pairs, relations, include_known)
+    owners, columns = np.isfinite(scores).nonzero()
+    triples = np.column_stack([pairs[owners, 0], relations[columns], pairs[owners, 1]])
+    return _ranked(triples, scores[owners, columns], owners, top)
 
 
 def _ranked(triples: np.ndarray, scores: np.ndarray, owners: np.ndarray, top: int) -> pl.DataFrame:

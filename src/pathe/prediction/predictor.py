@@ -21,6 +21,7 @@ from pathe.graph.loading import load_graph
 from pathe.graph.relabel import with_relations
 from pathe.models.checkpoint import Trained, load_model
 from pathe.models.protocol import Model, Scorer
+from pathe.models.tasks import require_task
 
 MOST_CELLS = 1 << 22
 """Scores held at once: queries times entities."""
@@ -37,6 +38,7 @@ class Predictor:
     scorer: Scorer
     hiding: Hiding
     """What goes with a named triple while it is scored."""
+    tasks: tuple[str, ...] = ("link",)
 
     def batches(self, count: int) -> Iterator[slice]:
         """Cut `count` queries into batches whose scores fit in bounded memory."""
@@ -45,6 +47,7 @@ class Predictor:
 
     def shares(self, queries: np.ndarray, candidates: np.ndarray | None = None, barred: Barred = ()) -> Tensor:
         """[Q, C] scores for one batch of [Q, 2] queries (anchor, type); -inf for a stated or barred answer."""
+        require_task(self.tasks, "link")
         scores = self._rivals(self.scorer.scores(queries, candidates), queries, candidates, barred)
         # A query with no candidate left gives 0/0.
         return scores.log_softmax(1).nan_to_num_(nan=-torch.inf, neginf=-torch.inf)
@@ -54,6 +57,7 @@ class Predictor:
 
         A tie counts half. candidates: sorted ids that include every answer, if not all entities.
         """
+        require_task(self.tasks, "link")
         shares, ranks = np.empty(len(edges)), np.empty(len(edges))
         for batch in self.batches(len(edges)):
             part = edges[batch]
@@ -71,6 +75,35 @@ class Predictor:
         shares, ranks = self.named(directed(triples, self.graph.num_relations))
         return shares.reshape(2, -1).mean(0), ranks.reshape(2, -1).mean(0)
 
+    def between(self, pairs: np.ndarray, relations: np.ndarray, include_known: bool) -> np.ndarray:
+        """[Q, C] scores of some relations between [Q, 2] pairs (head, tail); -inf for a stated one, unless included.
+
+        They come from the relation head if it was trained, and are otherwise those of the whole triples.
+        """
+        triples = np.stack(np.broadcast_arrays(pairs[:, :1], relations, pairs[:, 1:]), axis=2)
+        stated = self.graph.contains(triples.reshape(-1, 3)).reshape(triples.shape[:2])
+        shares = np.full(stated.shape, -np.inf)
+        if "relation" not in self.tasks:
+            wanted = include_known | ~stated
+            shares[wanted] = self.whole(triples[wanted])[0]
+            return shares
+
+        def among(scores: Tensor, barred: np.ndarray) -> np.ndarray:
+            _check_numbers(scores)
+            chosen = scores.cpu().double()[:, torch.as_tensor(relations, dtype=torch.int64)]
+            return chosen.masked_fill(torch.as_tensor(barred), -torch.inf).log_softmax(1).numpy()
+
+        asked = ~stated.all(1)
+        if asked.any():
+            shares[asked] = among(self.scorer.relation_scores(pairs[asked]), stated[asked])
+        if include_known and stated.any():
+            rows, columns = stated.nonzero()
+            own = np.arange(len(relations)) == columns[:, None]
+            shares[stated] = among(
+                self.scorer.relation_scores_without(triples[stated], self.hiding), stated[rows] & ~own
+            )[own]
+        return shares
+
     def _rivals(self, scores: Tensor, queries: np.ndarray, candidates: np.ndarray | None, barred: Barred) -> Tensor:
         """The [Q, C] columns of the candidates, with -inf for stated and barred answers."""
         rows, answers = np.concatenate([self.graph.answers(queries[:, 0], queries[:, 1]), *barred], axis=1)
@@ -80,10 +113,14 @@ class Predictor:
             scores = scores[:, torch.as_tensor(candidates, dtype=torch.int64)]
             inside = np.isin(answers, candidates)
             rows, answers = rows[inside], np.searchsorted(candidates, answers[inside])
-        if scores.sum().isnan():
-            raise PatheError("the model gave a score that is not a number; its weights are damaged, so train it again")
+        _check_numbers(scores)
         scores[torch.as_tensor(rows), torch.as_tensor(answers, dtype=torch.int64)] = -torch.inf
         return scores
+
+
+def _check_numbers(scores: Tensor) -> None:
+    if scores.sum().isnan():
+        raise PatheError("the model gave a score that is not a number; its weights are damaged, so train it again")
 
 
 @dataclass(frozen=True, eq=False)
@@ -117,4 +154,4 @@ def bind(source: Trained | str | os.PathLike[str], facts: Any, columns: Columns 
         last[:] = [_Binding(model, model.config, weights, model.scorer(graph))]
     # A model that was trained with every link hidden has never met an answer that is its anchor's neighbour.
     hiding = Hiding(mirrors=trained.mirrors, every_link=trained.train_config.get("hiding") == "links")
-    return Predictor(graph, last[0].scorer, hiding)
+    return Predictor(graph, last[0].scorer, hiding, model.tasks)

@@ -82,14 +82,18 @@ class Learner:
             self.model.train()
         for parameter in self.parameters:
             parameter.grad = None
-        loss = self.model.loss(self.graph, np.concatenate([s.batch(step) for s in self.sources]), self.hiding, rng)
-        loss.backward()
+        batches, loss = schedule.accumulate_gradient, 0.0
+        for batch in range(step * batches, (step + 1) * batches):
+            triples = np.concatenate([source.batch(batch) for source in self.sources])
+            share = self.model.loss(self.graph, triples, self.hiding, rng) / batches
+            share.backward()
+            loss += share.item()
 
         slots = zip(self.parameters, self.means, self.squares, self.counts, strict=True)
         used = [(slot[0].grad, *slot) for slot in slots if slot[0].grad is not None]
         with torch.no_grad(), one_thread():
             norm = torch.linalg.vector_norm(torch.stack(torch._foreach_norm([slot[0] for slot in used])))
-            if not math.isfinite(loss.item() + norm.item()):
+            if not math.isfinite(loss + norm.item()):
                 raise DivergedError("the loss or its gradient", step + 1, schedule)
             excess = (norm / schedule.clip_norm).clamp(min=1) if schedule.clip_norm else torch.ones_like(norm)
             for grad, parameter, mean, *_ in used:
@@ -119,7 +123,7 @@ class Learner:
                 # The window grows with the run, so that the initial weights are soon forgotten.
                 decay = min(schedule.averaging, (1 + step) / (10 + step))
                 torch._foreach_lerp_(list(self.averages), list(self.parameters), 1 - decay)
-        return loss.item()
+        return loss
 
     def keep(self, step: int) -> None:
         """Remember the weights that are validated as the best so far."""

@@ -18,6 +18,7 @@ STRETCH = 6
 
 _FALLBACKS: dict[str, Any] = {
     "batch_size": 256,
+    "accumulate_gradient": 1,
     "steps": 1000,
     "learning_rate": 5e-3,
     "matrix_share": 0.2,
@@ -36,7 +37,9 @@ class TrainConfig:
     seed: int = 0
     """Decides the initial weights and all the chance of training, but not the split."""
     batch_size: int | None = None
-    """Triples a step; each gives a head query and a tail query."""
+    """Triples a batch; for links, each gives a head query and a tail query."""
+    accumulate_gradient: int | None = None
+    """Batches a step, whose gradients are averaged."""
     steps: int | None = None
     """The length of the schedule."""
     learning_rate: float | None = None
@@ -62,7 +65,7 @@ class TrainConfig:
 
     def __post_init__(self) -> None:
         check_range(self, "train", ["seed"], 0, 2**63)
-        check_range(self, "train", ["batch_size", "validation_triples"], 1)
+        check_range(self, "train", ["batch_size", "accumulate_gradient", "validation_triples"], 1)
         check_range(self, "train", ["steps", "warmup_steps", "patience", "validations"], 0)
         check_range(self, "train", ["learning_rate", "matrix_share", "weight_decay", "clip_norm"], 0)
         check_range(self, "train", ["averaging", "other_share"], 0, 1)
@@ -74,6 +77,7 @@ class Schedule:
 
     seed: int
     batch_size: int
+    accumulate_gradient: int
     steps: int
     learning_rate: float
     matrix_share: float

@@ -5,7 +5,7 @@ import hashlib
 import logging
 import os
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
 
@@ -35,8 +35,12 @@ log = logging.getLogger(__name__)
 SAVE_EVERY = 10.0
 """Seconds of work that a killed run may lose."""
 
+Watch = Callable[[dict[str, Any]], None]
 
-def configs(model: str, settings: str | os.PathLike[str] | Mapping[str, Any] | None) -> tuple[Any, TrainConfig]:
+
+def configs(
+    model: str | type[Model], settings: str | os.PathLike[str] | Mapping[str, Any] | None
+) -> tuple[Any, TrainConfig]:
     """The model's config and the training config, from `model.<field>` and `train.<field>` keys."""
     own, train = build_sections(read_settings(settings), model=model_type(model).config_type, train=TrainConfig)
     return own, train
@@ -46,7 +50,7 @@ def train_model(
     graph: Graph,
     valid: np.ndarray,
     *,
-    model: str = DEFAULT_MODEL,
+    model: str | type[Model] = DEFAULT_MODEL,
     settings: Mapping[str, Any] | None = None,
     targets: Sequence[str] = (),
     deadline: float | None = None,
@@ -57,6 +61,7 @@ def train_model(
     fingerprint: str | None = None,
     split_seed: int = 0,
     progress: bool = False,
+    watch: Watch = lambda row: None,
 ) -> Trained:
     """Train on a graph, and choose weights by its [n, 3] validation triples: `dataset.train` and `dataset.valid`.
 
@@ -65,6 +70,7 @@ def train_model(
     deadline: when to be done, on `time.monotonic`.
     out: the folder to save the model in. With it, the run can be resumed.
     fingerprint, split_seed: where the graph came from; they are only stored.
+    watch: called with each new row of the curve.
     """
     kind, place, clock = model_type(model), find_device(device), Clock(deadline)
     asked, config = configs(model, settings)
@@ -75,7 +81,7 @@ def train_model(
     if not targeted.any():
         raise PatheError(f"there is no triple of {' or '.join(targets) or 'any relation'} to train on")
     identity = {
-        "model": model,
+        "model": kind.name,
         "data": [Sketch.of(graph).digest, hashlib.sha256(np.sort(triple_hashes(graph, valid)).data).hexdigest()],
         "--relation": sorted(set(targets)),
         **read_settings({"model": asdict(asked), "train": asdict(config)}),
@@ -86,8 +92,8 @@ def train_model(
     with torch.random.fork_rng(devices=[]):
         own = build(kind.config_type, saved.derived["model"], "model") if saved else kind.complete(asked, graph, valid)
         seed_torch(config.seed, torch.device("cpu"))
-        network = kind(own, graph.relations).to(place)
-        hiding, validator = derive_hiding(config, graph, valid), Validator(graph, valid, validated)
+        network = kind.create(own, graph).to(place)
+        hiding, validator = derive_hiding(config, graph, valid), Validator(graph, valid, validated, network.tasks[0])
         schedule, validations, size = _plan(config, network, targeted, validator, clock, saved)
         train_config = asdict(schedule) | {
             "validations": validations,
@@ -112,7 +118,7 @@ def train_model(
             if saved:
                 saved.restore(learner.state())
                 log.info(f"resuming after step {course.step:,}")
-            _Run(learner, course, validator, validations, clock, destination, identity, derived).finish(progress)
+            _Run(learner, course, validator, validations, clock, destination, identity, derived).finish(progress, watch)
             learner.kept()
         elif size:
             course.curve, course.best_row = [{"step": 0, **validator.metrics(network)}], 0
@@ -182,14 +188,14 @@ class _Run:
     identity: dict[str, Any]
     derived: dict[str, Any]
 
-    def finish(self, shown: bool) -> None:
+    def finish(self, shown: bool, watch: Watch) -> None:
         """Take the remaining steps. The state is saved between steps only, so that it is always whole."""
         course, schedule = self.course, self.learner.schedule
         saved_at = self.save()
         with progress_bar("training", shown) as update, deferred_interrupt() as interrupted:
             while not course.finished:
                 try:
-                    loss = self.step()
+                    loss = self.step(watch)
                 except PatheError:  # the same settings would fail the same way, so there is nothing to resume
                     self.destination.forget()
                     raise
@@ -202,7 +208,7 @@ class _Run:
                         log.warning(f"stopped after step {course.step:,} of {schedule.steps:,}; go on with --resume")
                     raise KeyboardInterrupt
 
-    def step(self) -> float:
+    def step(self, watch: Watch) -> float:
         course, schedule = self.course, self.learner.schedule
         rate = course.rate(schedule)
         loss = self.learner.step(course.step, rate)
@@ -216,6 +222,7 @@ class _Run:
                 self.learner.keep(course.step)
             quality = f", validation MRR {scores['mrr']:.4f}" if scores else ""
             log.info(f"step {course.step:,}: loss {course.curve[-1]['loss']:.4f}{quality}")
+            watch(dict(course.curve[-1]))
         return loss
 
     def save(self) -> float:

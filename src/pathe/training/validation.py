@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import torch
 
-from pathe.evaluation.ranking import metrics, rank, with_facts
+from pathe.evaluation.ranking import metrics, rank, rank_relations, with_facts
 from pathe.graph.graph import Graph, directed
 from pathe.models.checkpoint import Trained
 from pathe.models.popularity import Popularity, PopularityScorer
@@ -33,13 +33,15 @@ class Cost:
 
 
 class Validator:
-    def __init__(self, graph: Graph, valid: np.ndarray, targeted: np.ndarray) -> None:
+    def __init__(self, graph: Graph, valid: np.ndarray, targeted: np.ndarray, task: str) -> None:
         """valid: [n, 3] triples over the graph's entities. targeted: bool [n], those that are ranked."""
-        self.graph, self.facts = graph, with_facts(graph, valid)
+        self.graph, self.facts, self.task = graph, with_facts(graph, valid), task
         # One order for every seed and model, so that their validation scores compare.
         self.triples = np.random.default_rng(0).permutation(valid[targeted])
 
     def _ranks(self, scorer: Scorer, size: int) -> np.ndarray:
+        if self.task == "relation":
+            return rank_relations(scorer, self.triples[:size], self.facts)["seen"]
         return rank(scorer, directed(self.triples[:size], self.graph.num_relations), self.facts)["seen"]
 
     def fix(self, size: int) -> dict[str, Any] | None:
@@ -52,7 +54,7 @@ class Validator:
     def metrics(self, model: Model) -> dict[str, Any]:
         """The metrics, and as `gain_error` the standard error of the MRR gained over popularity, paired by triple."""
         ranks = self._ranks(model.eval().scorer(self.graph), len(self.triples))
-        gains = (1 / ranks - 1 / self.baseline).reshape(2, -1).mean(0)
+        gains = (1 / ranks - 1 / self.baseline).reshape(-1, len(self.triples)).mean(0)
         return metrics(ranks) | {"gain_error": float(gains.std() / np.sqrt(max(len(gains) - 1, 1)))}
 
     @torch.no_grad()
@@ -62,7 +64,8 @@ class Validator:
         start = time.monotonic()
         scorer = model.scorer(self.graph)
         bound = time.monotonic()
-        probed = len(self._ranks(scorer, max(4, min(64, 2_000_000 // self.graph.num_entities)))) / 2
+        probed = min(max(4, min(64, 2_000_000 // self.graph.num_entities)), len(self.triples))
+        self._ranks(scorer, probed)
         return Cost(bound - start, (time.monotonic() - bound) / probed)
 
     def plan(self, config: TrainConfig, schedule: Schedule, limit: tuple[float, Cost] | None) -> tuple[int, int]:
@@ -86,7 +89,7 @@ class Validator:
 
 
 def beats(own: dict[str, Any], baseline: dict[str, Any]) -> bool:
-    """Whether the MRR gained is over two standard errors. Fewer than ten triples cannot estimate that error."""
+    """Whether the MRR gained is over two standard errors. Fewer than twenty queries cannot estimate that error."""
     return own["queries"] >= 20 and own["mrr"] - baseline["mrr"] > 2 * own["gain_error"]
 
 

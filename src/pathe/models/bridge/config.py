@@ -9,6 +9,7 @@ import numpy as np
 from pathe.config import check_range
 from pathe.errors import PatheError
 from pathe.graph.graph import Graph
+from pathe.models.tasks import Task
 
 FEWEST_HOPS, MOST_HOPS = 4, 6
 """Derived hops lie in this range. With 4, the shortlist sees who shares a neighbour's other neighbours."""
@@ -22,10 +23,11 @@ _EDGES_A_HOP = 4800
 class BridgeConfig:
     """A field left None is derived from the graph and its validation triples."""
 
+    task: Task = "link"
     width: int = 32
     """Of contexts and states; a power of two, since other vectors compile to far slower code."""
     hidden: int = 64
-    """Units in the prior and in the final score."""
+    """Units in the prior and in the final score; the relation head has twice as many."""
     hops: int | None = None
     """The longest path from the anchor to a candidate."""
     senders: int | None = None
@@ -59,9 +61,10 @@ class BridgeConfig:
 
 def complete(config: BridgeConfig, graph: Graph, valid: np.ndarray) -> BridgeConfig:
     mean_degree = 2 * len(graph.triples) / graph.num_entities
+    hops = config.hops or _hops(graph, valid) - (config.task == "relation")  # that task has no shortlist to choose
     return replace(
         config,
-        hops=config.hops or _hops(graph, valid),
+        hops=hops,
         senders=config.senders or int(np.clip(32 * round(_EDGES_A_HOP / mean_degree / 32), 32, 512)),
         dropout=(0.2 if _passes(graph) > 2 else 0.0) if config.dropout is None else config.dropout,
     )
@@ -72,11 +75,14 @@ def _passes(graph: Graph) -> float:
     return float(np.clip(4 * len(graph.triples), 8000, 150_000)) / len(graph.triples)
 
 
-def schedule(graph: Graph) -> dict[str, Any]:
+def schedule(config: BridgeConfig, graph: Graph) -> dict[str, Any]:
     batch_size = 64 if len(graph.triples) > 50_000 else 32
+    passes = _passes(graph)
+    if config.task == "relation":  # a pair costs far less than a link query
+        batch_size, passes = 4 * batch_size, 3 * passes
     return {
         "batch_size": batch_size,
-        "steps": math.ceil(_passes(graph) * len(graph.triples) / batch_size),
+        "steps": math.ceil(passes * len(graph.triples) / batch_size),
         "learning_rate": 0.03,
         "weight_decay": 0.01,
         "warmup_steps": 30,

@@ -10,6 +10,8 @@ from pathe.graph.graph import Graph, inverse
 from pathe.graph.hiding import Hiding
 from pathe.kernels.bridge.layout import ABSENT, Edges, Pool, Queries
 
+NOBODY = np.empty(0, np.int32)
+
 
 @dataclass(frozen=True, eq=False)
 class Contexts:

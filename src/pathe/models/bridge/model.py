@@ -12,8 +12,9 @@ from pathe.graph.hiding import Hiding
 from pathe.kernels.bridge.layout import ABSENT
 from pathe.models.bridge import config as defaults
 from pathe.models.bridge.config import BridgeConfig
-from pathe.models.bridge.contexts import Contexts, sample_entities, surroundings
+from pathe.models.bridge.contexts import NOBODY, Contexts, sample_entities, surroundings
 from pathe.models.bridge.network import Network
+from pathe.models.bridge.relations import RelationNetwork, RelationScorer, relation_loss
 from pathe.models.bridge.scorer import BridgeScorer
 from pathe.models.protocol import Model, Scorer
 
@@ -26,34 +27,50 @@ _NOISE = 1 << 16
 class Bridge(Model):
     name = "bridge"
     config_type = BridgeConfig
+    adjustable = ("senders", "fanout", "fanin", "shortlist")
 
     def __init__(self, config: BridgeConfig, relations: tuple[str, ...]) -> None:
         super().__init__(config, relations)
-        self.network = Network(config, 2 * len(relations))
+        self.network = (Network if config.task == "link" else RelationNetwork)(config, 2 * len(relations))
 
     @classmethod
     def complete(cls, config: BridgeConfig, graph: Graph, valid: np.ndarray) -> BridgeConfig:
         return defaults.complete(config, graph, valid)
 
     def schedule(self, graph: Graph) -> dict[str, Any]:
-        return defaults.schedule(graph)
+        return defaults.schedule(self.config, graph)
 
     def matrices(self) -> list[Tensor]:
         layers = [layer for layer in self.modules() if isinstance(layer, nn.Linear) and layer.in_features > 1]
         return [self.network.mix, self.network.linear, *(layer.weight for layer in layers)]
 
     def loss(self, graph: Graph, triples: np.ndarray, hiding: Hiding, rng: np.random.Generator) -> Tensor:
+        edges = directed(triples, graph.num_relations)
+        if self.config.task == "link":
+            return self._link_loss(graph, edges, hiding, rng)
+        contexts = self._near(graph, edges, NOBODY, rng)
+        queries, own = contexts.answered_queries(graph, edges, hiding)
+        tables = self.network.tables(vstack([contexts.counts, own], format="csr"))
+        return relation_loss(self.network(tables, contexts, queries, own), graph, triples)
+
+    def _near(self, graph: Graph, edges: np.ndarray, sample: np.ndarray, rng: np.random.Generator) -> Contexts:
+        """The contexts that a step embeds."""
+        contexts = Contexts.of(graph)
+        if contexts.counts.shape[0] <= MOST_CONTEXTS:
+            return contexts
+        return contexts.restricted(
+            np.concatenate([surroundings(graph, edges, self.config.hops - 1, _WALKS, rng), sample])
+        )
+
+    def _link_loss(self, graph: Graph, edges: np.ndarray, hiding: Hiding, rng: np.random.Generator) -> Tensor:
         """Cross-entropy of the answer against negatives that are drawn by the coarse score, for both scores.
 
         Exponential noise on the keys makes the shortlist a priority sample, and each negative is boosted by the inverse
         of its chance, so the loss estimates the softmax over all entities.
         """
-        config, edges = self.config, directed(triples, graph.num_relations)
-        contexts = Contexts.of(graph)
+        config = self.config
         sample, log_weight = sample_entities(graph, config.sample, rng)
-        if contexts.counts.shape[0] > MOST_CONTEXTS:
-            near = surroundings(graph, edges, config.hops - 1, _WALKS, rng)
-            contexts = contexts.restricted(np.concatenate([near, sample]))
+        contexts = self._near(graph, edges, sample, rng)
         queries, own = contexts.answered_queries(graph, edges, hiding)
         pool = contexts.pool(
             sample,
@@ -69,4 +86,6 @@ class Bridge(Model):
         return full_loss + config.coarse_weight * coarse_loss
 
     def scorer(self, graph: Graph) -> Scorer:
+        if isinstance(self.network, RelationNetwork):
+            return RelationScorer(self.network, graph)
         return BridgeScorer(self.network, graph)

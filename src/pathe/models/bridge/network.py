@@ -44,10 +44,12 @@ def _zeroed(layer: nn.Linear) -> nn.Linear:
     return layer
 
 
-class Network(nn.Module):
-    def __init__(self, config: BridgeConfig, types: int) -> None:
+class Spread(nn.Module):
+    """The contexts and the hops, which links and relations share. `questions` is how many kinds of query there are."""
+
+    def __init__(self, config: BridgeConfig, types: int, questions: int) -> None:
         super().__init__()
-        width, hidden, hops = config.width, config.hidden, config.hops
+        width, hops = config.width, config.hops
         assert hops and config.senders, "the config is completed before a model is built"
         self.limits = Limits(hops, config.senders, config.fanout, config.fanin, config.shortlist)
         self.dropout = config.dropout
@@ -58,7 +60,7 @@ class Network(nn.Module):
         self.send = _zeroed(nn.Linear(width, width))
         self.damping = nn.Parameter(0.7 * torch.rand(1, width))
 
-        self.asked = _normal(types, width)
+        self.asked = _normal(questions, width)
         self.start = nn.Linear(2 * width, width)
         self.focus = nn.Linear(2 * width, hops * width)
         self.types = _normal(types, width)
@@ -70,33 +72,30 @@ class Network(nn.Module):
         self.gain = nn.Parameter(torch.ones(hops, width))
         self.shift = nn.Parameter(torch.zeros(hops, width))
 
-        self.prior = nn.Sequential(nn.Linear(2 * width, hidden), nn.ReLU(), _zeroed(nn.Linear(hidden, width + 2)))
-        self.probe = _zeroed(nn.Linear(width, width))
-        self.from_candidate = nn.Linear(2 * width + 1, hidden, bias=False)
-        self.from_query = nn.Linear(2 * width, hidden)
-        self.out = _normal(hidden, deviation=(3 * hidden) ** -0.5)
-
-    def tables(self, counts: csr_array) -> Tables:
-        """Embed [C, Y] rows of counts. The send gate falls with the degree, by a learned power for each channel."""
-        log_degree = torch.tensor(np.log1p(counts.sum(axis=1), dtype=np.float32), device=self.out.device)[:, None]
+    def logs(self, counts: csr_array) -> csr_array:
         logs = log_counts(counts)
         if self.training and self.dropout:
             logs.data *= (torch.rand(len(logs.data)).numpy() > self.dropout) / np.float32(1 - self.dropout)
-        context = self.context(bag_sums(logs, self.counted) + self.by_degree(0.3 * log_degree))
+        return logs
+
+    def tables(self, counts: csr_array) -> Tables:
+        """Embed [C, Y] rows of counts. The send gate falls with the degree, by a learned power for each channel."""
+        log_degree = torch.tensor(np.log1p(counts.sum(axis=1), dtype=np.float32), device=self.gain.device)[:, None]
+        context = self.context(bag_sums(self.logs(counts), self.counted) + self.by_degree(0.3 * log_degree))
         send = self.send(context).addmm_(log_degree, -self.damping).sigmoid()
         return Tables(context, send)
 
-    def prepare(self, tables: Tables, queries: Queries) -> tuple[Tensor, Prior, Weights]:
-        """The [Q, 2W] queries with their anchors' contexts, and the arguments of the search."""
-        types, anchors = (torch.tensor(a, device=self.out.device) for a in (queries.type, queries.own_row[:, 0]))
+    def ask(self, tables: Tables, queries: Queries) -> tuple[Tensor, Tensor]:
+        """The [Q, W] queries, and [Q, 2W] the same with their anchors' contexts."""
+        types, anchors = (torch.tensor(a, device=self.gain.device) for a in (queries.type, queries.own_row[:, 0]))
         asked = self.asked.index_select(0, types)
-        query = torch.cat([asked, tables.context.index_select(0, anchors)], dim=1)
-        wishes = self.prior(query)
-        prior = Prior(tables.context, wishes[:, 2:], self.probe(asked), 1 + wishes[:, 0], wishes[:, 1])
+        return asked, torch.cat([asked, tables.context.index_select(0, anchors)], dim=1)
+
+    def weights(self, tables: Tables, query: Tensor) -> Weights:
         # The factors make up for the send gate, which starts at a quarter or so.
-        weights = Weights(
+        return Weights(
             start=4 * self.start(query),
-            focus=self.focus(query).view(len(asked), self.limits.hops, -1),
+            focus=self.focus(query).view(len(query), self.limits.hops, -1),
             types=self.types,
             mix=self.mix,
             offset=self.offset,
@@ -107,7 +106,26 @@ class Network(nn.Module):
             gain=self.gain,
             shift=self.shift,
         )
-        return query, prior, weights
+
+
+class Network(Spread):
+    """For links."""
+
+    def __init__(self, config: BridgeConfig, types: int) -> None:
+        super().__init__(config, types, types)
+        width, hidden = config.width, config.hidden
+        self.prior = nn.Sequential(nn.Linear(2 * width, hidden), nn.ReLU(), _zeroed(nn.Linear(hidden, width + 2)))
+        self.probe = _zeroed(nn.Linear(width, width))
+        self.from_candidate = nn.Linear(2 * width + 1, hidden, bias=False)
+        self.from_query = nn.Linear(2 * width, hidden)
+        self.out = _normal(hidden, deviation=(3 * hidden) ** -0.5)
+
+    def prepare(self, tables: Tables, queries: Queries) -> tuple[Tensor, Prior, Weights]:
+        """The [Q, 2W] queries with their anchors' contexts, and the arguments of the search."""
+        asked, query = self.ask(tables, queries)
+        wishes = self.prior(query)
+        prior = Prior(tables.context, wishes[:, 2:], self.probe(asked), 1 + wishes[:, 0], wishes[:, 1])
+        return query, prior, self.weights(tables, query)
 
     def forward(
         self, tables: Tables, graph: Edges, queries: Queries, pool: Pool, places: int, want_coarse: bool = False

@@ -11,13 +11,12 @@ import torch
 from pathe.graph.graph import Graph, spans
 from pathe.kernels.bridge.driver import Task, find_edges
 from pathe.kernels.bridge.layout import Prior, Queries, Weights
-from pathe.models.bridge.contexts import Contexts, edges_of
+from pathe.models.bridge.contexts import NOBODY, Contexts, edges_of
 from pathe.models.bridge.network import Network, Tables
 from pathe.models.protocol import Path
 
 _BEAM = 128
 """The most paths of each length that are weighed for one answer; those through small entities come first."""
-_NOBODY = np.empty(0, np.int32)
 
 
 @torch.no_grad()
@@ -25,7 +24,7 @@ def explain(network: Network, graph: Graph, tables: Tables, queries: Queries, to
     contexts = Contexts.of(graph)
     _, prior, weights = network.prepare(tables, queries)
     prior, weights = Prior(*(tensor.cpu() for tensor in prior)), Weights(*(tensor.cpu() for tensor in weights))
-    pool = contexts.pool(_NOBODY, np.zeros(len(queries.anchor)), closed=True)
+    pool = contexts.pool(NOBODY, np.zeros(len(queries.anchor)), closed=True)
     task = Task(contexts.edges, queries, network.limits._replace(places=0), pool, prior, want_coarse=False)
     explanations = []
     for query, messages in enumerate(find_edges(task, weights)):
@@ -76,6 +75,6 @@ def _gains(
         hidden=np.zeros((count, 2 * relations), bool),
     )
     edges = edges_of(apart, contexts.edges.row[copies % size])
-    pool = contexts.pool(_NOBODY, np.zeros(count))._replace(allowed=np.zeros(len(copies), bool))
+    pool = contexts.pool(NOBODY, np.zeros(count))._replace(allowed=np.zeros(len(copies), bool))
     scores = network(tables, edges, asked, pool, 0).full[:, 0].cpu().numpy()
     return scores[:-1] - scores[-1]

@@ -1,43 +1,53 @@
 """The bridge model bound to a graph: scores for every entity, and the paths behind one."""
 
+from typing import Generic, TypeVar
+
 import numpy as np
 import torch
+from scipy.sparse import csr_array
 from torch import Tensor
 
 from pathe.graph.graph import Graph
 from pathe.graph.hiding import Hiding
 from pathe.kernels.bridge.layout import ABSENT, Queries
 from pathe.models.bridge.contexts import Contexts
-from pathe.models.bridge.network import Network, Tables
+from pathe.models.bridge.network import Network, Spread, Tables
 from pathe.models.bridge.paths import explain
 from pathe.models.protocol import Path, Scorer
 
 _BLOCK = 32
 """Queries scored at once: few enough that their shortlists' states stay in cache."""
 
+Net = TypeVar("Net", bound=Spread)
 
-class BridgeScorer(Scorer):
+
+class Bound(Scorer, Generic[Net]):
+    """A network with the tables of one graph."""
+
     @torch.no_grad()
-    def __init__(self, network: Network, graph: Graph) -> None:
+    def __init__(self, network: Net, graph: Graph) -> None:
         self.network, self.graph, self.contexts = network, graph, Contexts.of(graph)
         self.tables = network.tables(self.contexts.counts)
-
-    def scores(self, queries: np.ndarray, candidates: np.ndarray | None = None) -> Tensor:
-        return self._scores(self.tables, self.contexts.open_queries(queries), candidates)
-
-    def scores_without(self, edges: np.ndarray, hiding: Hiding, candidates: np.ndarray | None = None) -> Tensor:
-        return self._scores(*self._answered(edges, hiding), candidates)
-
-    def paths(self, edges: np.ndarray, hiding: Hiding | None, top: int) -> list[list[Path]]:
-        return explain(self.network, self.graph, *self._answered(edges, hiding), top) if len(edges) else []
 
     def embeddings(self) -> Tensor:
         return self.tables.context[self.contexts.edges.row[:-1]]
 
     @torch.no_grad()
-    def _answered(self, edges: np.ndarray, hiding: Hiding | None) -> tuple[Tables, Queries]:
+    def answered(self, edges: np.ndarray, hiding: Hiding | None) -> tuple[Tables, Queries, csr_array]:
+        """As `Contexts.answered_queries`, after the tables that hold the queries' own rows too."""
         queries, own = self.contexts.answered_queries(self.graph, edges, hiding)
-        return Tables(*map(torch.cat, zip(self.tables, self.network.tables(own), strict=True))), queries
+        return Tables(*map(torch.cat, zip(self.tables, self.network.tables(own), strict=True))), queries, own
+
+
+class BridgeScorer(Bound[Network]):
+    def scores(self, queries: np.ndarray, candidates: np.ndarray | None = None) -> Tensor:
+        return self._scores(self.tables, self.contexts.open_queries(queries), candidates)
+
+    def scores_without(self, edges: np.ndarray, hiding: Hiding, candidates: np.ndarray | None = None) -> Tensor:
+        return self._scores(*self.answered(edges, hiding)[:2], candidates)
+
+    def paths(self, edges: np.ndarray, hiding: Hiding | None, top: int) -> list[list[Path]]:
+        return explain(self.network, self.graph, *self.answered(edges, hiding)[:2], top) if len(edges) else []
 
     @torch.no_grad()
     def _scores(self, tables: Tables, queries: Queries, candidates: np.ndarray | None) -> Tensor:
