@@ -112,13 +112,13 @@ class Results:
         return found
 
     @cached_property
-    def _sources(self) -> list[dict[str, Any]]:
+    def _sources(self) -> list[Any]:
         return yaml.load((self.root / "quoted.yaml").read_bytes(), getattr(yaml, "CSafeLoader", yaml.SafeLoader))
 
     def _quotations(self, keys: tuple[str | int, ...]) -> Iterator[tuple[Any, str]]:
         for block in self._sources:
             try:
-                yield reduce(getitem, keys, block), block["source"]  # type: ignore[call-overload]
+                yield reduce(getitem, keys, block), block["source"]
             except KeyError:
                 continue
 

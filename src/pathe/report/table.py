@@ -58,9 +58,10 @@ class Table:
     def csv(self) -> str:
         """It has no notes, so a last column names the sources of each row."""
         last = ["Quoted from"] if _sources(self.rows) else []
-        lines = [[*self.columns, *last]]
+        columns = self.columns
+        lines: list[Sequence[str | float]] = [[*columns, *last]]
         for row in self.rows:
-            lines.append([_value(row.get(name)) for name in self.columns] + [" ".join(_sources([row]))] * len(last))
+            lines.append([_value(row.get(name)) for name in columns] + [" ".join(_sources([row]))] * len(last))
         text = io.StringIO()
         csv.writer(text, lineterminator="\n").writerows(map(_inert, line) for line in lines)
         return "\ufeff" + text.getvalue()  # without the mark, Excel reads the machine's own encoding

@@ -115,7 +115,8 @@ def _inductive(results: Results, model: str, samples: Mapping[str, Any]) -> Tabl
 
 
 def correlations(results: Results) -> Tables:
-    study, tables = results.correlations, {}
+    study = results.correlations
+    tables: Tables = {}
     for model, found in study["transductive"].items():
         tables |= _transductive(results, model, found)
     for model, found in study["inductive"].items():
