@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING, Any
 from pathe.errors import PatheError
 
 if TYPE_CHECKING:
-    from pathe.api import embed, evaluate, load_graph, load_model, predict, score, train
+    from pathe.api import embed, evaluate, load_graph, load_model, predict, profile, score, train
 
-__all__ = ["PatheError", "embed", "evaluate", "load_graph", "load_model", "predict", "score", "train"]
+__all__ = ["PatheError", "embed", "evaluate", "load_graph", "load_model", "predict", "profile", "score", "train"]
 
 
 def __getattr__(name: str) -> Any:

@@ -13,6 +13,7 @@ from pathe.cli.console import reporting
 from pathe.cli.embed import embed
 from pathe.cli.evaluate import evaluate
 from pathe.cli.predict import predict
+from pathe.cli.profile import profile
 from pathe.cli.score import score
 from pathe.cli.split import split
 from pathe.cli.train import train
@@ -60,5 +61,5 @@ def _pathe(
     """Find the missing facts of a knowledge graph, with no parameter per entity."""
 
 
-for _command in train, evaluate, predict, score, embed, split:
+for _command in train, evaluate, predict, score, embed, split, profile:
     app.command()(_command)
