@@ -6,6 +6,7 @@ A graph is anything that `load_graph` takes, and a model is what `train` returns
 import dataclasses
 import os
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 from typing import Any
 
 from pathe.config import check_choice, read_settings
@@ -26,13 +27,16 @@ from pathe.prediction.delivery import check_out
 from pathe.prediction.embed import embed
 from pathe.prediction.predict import predict
 from pathe.prediction.score import score
+from pathe.report.profile import profile
 from pathe.training.clock import deadline_after
 from pathe.training.resume import Destination
+from pathe.training.trackers import check_trackers, tracking
 from pathe.training.trainer import configs, train_model
 
-__all__ = ["embed", "evaluate", "load_graph", "load_model", "predict", "score", "train"]
+__all__ = ["embed", "evaluate", "load_graph", "load_model", "predict", "profile", "score", "train"]
 
 FilePath = str | os.PathLike[str]
+LOGS = "logs"
 
 
 def train(
@@ -47,6 +51,7 @@ def train(
     split_seed: int = 0,
     device: str = "cpu",
     config: FilePath | Mapping[str, Any] | None = None,
+    log: str | Sequence[str] = (),
     resume: bool = False,
     overwrite: bool = False,
     columns: Columns = None,
@@ -60,6 +65,7 @@ def train(
     relation: aim training at these relations; the others stay as context.
     max_minutes: return within this time of the call, or of `started`, a reading of `time.monotonic`.
     config: a YAML file or a mapping, such as {"train.steps": 500} or {"model": {"hops": 3}}.
+    log: "tensorboard", "wandb" or both, to report each validation there too. Their files go under ./logs.
     """
     deadline = deadline_after(max_minutes, started)
     settings = read_settings(config) | ({} if seed is None else {"train.seed": seed})
@@ -67,24 +73,28 @@ def train(
     # What can be refused without the graph is refused before a large one is read.
     configs(model, settings)
     find_device(device)
+    trackers = _labels(log)
+    check_trackers(trackers)
     Destination.at(out).claim(resume, overwrite)
     source, targets = load_graph(graph, columns=columns), _labels(relation)
     dataset = source.dataset(split_seed, targets)
-    return train_model(
-        dataset.train,
-        dataset.valid,
-        model=model,
-        settings=settings,
-        targets=targets,
-        deadline=deadline,
-        device=device,
-        out=out,
-        resume=resume,
-        overwrite=overwrite,
-        fingerprint=source.fingerprint,
-        split_seed=split_seed,
-        progress=progress,
-    )
+    with tracking(trackers, LOGS, Path(out).name if out else model_type(model).name) as watch:
+        return train_model(
+            dataset.train,
+            dataset.valid,
+            model=model,
+            settings=settings,
+            targets=targets,
+            deadline=deadline,
+            device=device,
+            out=out,
+            resume=resume,
+            overwrite=overwrite,
+            fingerprint=source.fingerprint,
+            split_seed=split_seed,
+            progress=progress,
+            watch=watch,
+        )
 
 
 def evaluate(

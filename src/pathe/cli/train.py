@@ -30,6 +30,9 @@ def train(
     pairs: Annotated[
         list[str] | None, Option("--set", metavar="KEY=VALUE", help="One setting, such as train.steps=500.")
     ] = None,
+    log: Annotated[
+        list[str] | None, Option(metavar="tensorboard|wandb", help="Report each validation there too, under ./logs.")
+    ] = None,
     resume: Annotated[bool, Option("--resume", help="Go on with the interrupted run of this command.")] = False,
     overwrite: Annotated[bool, Option("--overwrite", help="Replace the model or run that is at --out.")] = False,
     columns: Columns = None,
@@ -53,6 +56,7 @@ def train(
         split_seed=split_seed,
         device=device,
         config=read_settings(config) | parse_pairs([*(pairs or ()), *seeded]),
+        log=log or (),
         resume=resume,
         overwrite=overwrite,
         columns=columns,

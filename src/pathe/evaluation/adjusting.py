@@ -22,7 +22,7 @@ def adjusted(trained: Trained, settings: Mapping[str, Any], device: torch.device
         )
     if settings:
         changes = {key.removeprefix("model."): value for key, value in settings.items()}
-        config = build(model.config_type, dataclasses.asdict(model.config) | changes, "model")
+        config: Any = build(model.config_type, dataclasses.asdict(model.config) | changes, "model")
         if open_fields := [field for field in changes if getattr(config, field) is None]:
             raise PatheError(f"model.{open_fields[0]} was derived in training; give it a value, or leave it out")
         with torch.random.fork_rng(devices=[]):

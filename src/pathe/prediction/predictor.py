@@ -145,7 +145,7 @@ def bind(source: Trained | str | os.PathLike[str], facts: Any, columns: Columns 
     trained = load_model(source)
     model = trained.model
     graph = facts if isinstance(facts, Graph) else load_graph(facts, columns=columns).whole()
-    graph = with_relations(graph, model.relations)
+    graph = model.known_part(with_relations(graph, model.relations))
     last: list[_Binding] = graph.derived("binding", list)
     if model.training:
         model.eval()
