@@ -21,9 +21,10 @@ import torch
 from pathe.config import build
 from pathe.errors import PatheError
 from pathe.graph.writing import atomic
-from pathe.models import model_type
+from pathe.models import MODELS, model_type
 from pathe.models.protocol import Model
 from pathe.models.sketch import Sketch
+from pathe.models.transductive import Transductive
 
 FORMAT_VERSION = 1
 DESCRIPTION = "model.json"
@@ -78,6 +79,8 @@ class Trained:
             "curve": self.curve,
             "sketch": sketch,
         }
+        if isinstance(self.model, Transductive):
+            description["entities"] = self.model.entities
         write_atomically(folder / name, weights)
         write_atomically(folder / DESCRIPTION, json.dumps(description, indent=1, ensure_ascii=False).encode() + b"\n")
         for file in folder.iterdir():
@@ -137,8 +140,11 @@ def resume_path(folder: Path) -> Path:
     return Path(f"{os.path.abspath(folder)}.resume")
 
 
-def load_model(source: str | os.PathLike[str] | Trained) -> Trained:
-    """The model in a folder, on the CPU and in eval mode. A `Trained` is returned as it is."""
+def load_model(source: str | os.PathLike[str] | Trained, *, model: type[Model] | None = None) -> Trained:
+    """The model in a folder, on the CPU and in eval mode. A `Trained` is returned as it is.
+
+    model: its class, if that is not built in. A checkpoint holds only the class's name, and no code is found by it.
+    """
     if isinstance(source, Trained):
         return source
     folder = Path(source).expanduser()
@@ -148,7 +154,7 @@ def load_model(source: str | os.PathLike[str] | Trained) -> Trained:
         problem = f"holds no {DESCRIPTION} written by pathe" if folder.exists() else "does not exist"
         raise PatheError(f"{folder} {problem}; a model is the folder that pathe train --out wrote")
     try:
-        return _read(folder)
+        return _read(folder, model)
     except PatheError:
         raise
     except (ValueError, KeyError, TypeError, AttributeError) as error:
@@ -157,22 +163,40 @@ def load_model(source: str | os.PathLike[str] | Trained) -> Trained:
         raise PatheError(f"cannot read {error.filename}: {error.strerror}; copy the whole model folder") from None
 
 
-def _read(folder: Path) -> Trained:
+def _class_of(folder: Path, name: str, given: type[Model] | None) -> type[Model]:
+    if given is None and name not in MODELS:
+        raise PatheError(
+            f"{folder} holds a {name!r} model, which is not built into pathe {version('pathe')}; "
+            "load it in Python with its class, as in pathe.load_model(folder, model=MyModel)"
+        )
+    kind = model_type(name if given is None else given)
+    if kind.name != name:
+        raise PatheError(
+            f"{folder} holds a {name!r} model, but {kind.__name__}.name is {kind.name!r}; "
+            "give the class that it was trained with"
+        )
+    return kind
+
+
+def _read(folder: Path, given: type[Model] | None) -> Trained:
     description = json.loads((folder / DESCRIPTION).read_bytes())
     check_format(description["format_version"], folder)
     file = folder / Path(description["weights"]).name
     weights = file.read_bytes()
     if _weights_name(weights) != file.name:
         raise PatheError(f"{file} is truncated or damaged: its checksum differs; copy the model again")
-    kind = model_type(description["model"])
+    kind = _class_of(folder, description["model"], given)
+    labels = ["relations", "entities"] if issubclass(kind, Transductive) else ["relations"]
+    config = build(kind.config_type, description["config"]["model"], "model")
     with torch.random.fork_rng(devices=[]):
-        model = kind(build(kind.config_type, description["config"]["model"], "model"), tuple(description["relations"]))
+        model = kind(config, *(tuple(description[key]) for key in labels))
     try:
         model.load_state_dict(safetensors.torch.load(weights))
     except RuntimeError:
+        source = f"pathe {description['pathe_version']}" if kind.name in MODELS else f"another {kind.__name__}"
         raise PatheError(
             f"the weights in {folder} do not fit the model that {DESCRIPTION} describes; "
-            f"it was written by pathe {description['pathe_version']}, so use that version or train again"
+            f"it was written by {source}, so use that version or train again"
         ) from None
     sketch = description["sketch"]
     return Trained(

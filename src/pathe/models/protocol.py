@@ -105,6 +105,10 @@ class Model(nn.Module, ABC):
         """The [..., m, n] weights that are linear maps, not tables. Muon trains these, and AdamW the rest."""
         return []
 
+    def known_part(self, graph: Graph) -> Graph:
+        """The graph less the entities that this model can say nothing of. Predictions are made on that part alone."""
+        return graph
+
     @abstractmethod
     def loss(self, graph: Graph, triples: np.ndarray, hiding: Hiding, rng: np.random.Generator) -> Tensor:
         """The mean loss of the queries of [n, 3] triples of the graph.

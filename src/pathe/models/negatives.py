@@ -1,0 +1,22 @@
+"""One sample of negatives for all the queries of a training step."""
+
+import numpy as np
+
+from pathe.graph.graph import Graph
+
+
+def draw_negatives(graph: Graph, count: int, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
+    """Distinct entities, and the log of the weights with which a sum over them estimates a sum over all entities.
+
+    Half the chance is uniform, and half goes by degree^0.75.
+    """
+    if graph.num_entities <= count:
+        return np.arange(graph.num_entities), np.zeros(graph.num_entities, np.float32)
+
+    def build() -> np.ndarray:
+        by_degree = graph.degrees**0.75
+        return (by_degree / by_degree.sum() + 1 / graph.num_entities) / 2
+
+    chances = graph.derived("negative chances", build)
+    negatives, times = np.unique(rng.choice(graph.num_entities, count, p=chances), return_counts=True)
+    return negatives, np.log(times / (count * chances[negatives])).astype(np.float32)
