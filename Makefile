@@ -2,11 +2,16 @@ PYTHON ?= python3
 BIN := .venv/bin
 DEMO_RUNS := bridge_umls umls popularity_umls
 
-.PHONY: demo test install lock
+.PHONY: demo report test install deps lock
 
 demo: install
 	$(BIN)/dvc repro $(addprefix eval_,$(DEMO_RUNS))
 	@sh stages/run stages/compare.py $(DEMO_RUNS)
+
+# Every table and figure, from the results that are there. The index is forced, to see those of stages/large too.
+report: install
+	$(BIN)/dvc repro --force --single-item stages/support/dvc.yaml:index
+	$(BIN)/dvc repro --downstream stages/support/dvc.yaml:index
 
 test: install
 	$(BIN)/ruff check .
@@ -18,9 +23,13 @@ test: install
 install:
 ifneq ($(shell cmp -s requirements.lock .venv/requirements.lock && echo same),same)
 	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
-	$(BIN)/pip install --constraint requirements.lock --editable ".[pipeline,dev]"
+	$(BIN)/pip install --constraint requirements.lock --editable ".[pipeline,tensorboard,wandb,dev]"
 	cp requirements.lock .venv/
 endif
+
+# Rewrites the modules that each stage depends on, from its imports.
+deps:
+	$(BIN)/python stages/deps.py
 
 # Pins what .venv holds. A build tag such as +cpu is dropped, so that any build of that version will do.
 lock:

@@ -12,6 +12,7 @@ from pathe.cli.console import reporting
 
 MAIN_RUN = "fb15k237"
 """The run whose settings are the top-level `model:` and `train:` blocks."""
+METRICS = {"mrr": "MRR", "hits1": "Hits@1", "hits3": "Hits@3", "hits10": "Hits@10"}
 
 
 def launch(command: Callable[..., None]) -> None:
@@ -22,9 +23,9 @@ def params() -> dict[str, Any]:
     return yaml.safe_load(Path("params.yaml").read_bytes())
 
 
-def run_settings(run: str) -> dict[str, Any]:
+def run_settings(run: str, blocks: dict[str, Any] | None = None) -> dict[str, Any]:
     """A popularity run has none. For any other, DVC refuses to start a stage whose keys are missing."""
-    blocks = params()
+    blocks = blocks or params()
     if run == MAIN_RUN:
         return {"model": blocks["model"], "train": blocks["train"]}
     return blocks["runs"].get(run) or {}
@@ -48,6 +49,21 @@ def model_folder(run: str) -> Path:
 
 def metrics_file(run: str) -> Path:
     return Path("metrics", f"{run}.json")
+
+
+def ranks_file(run: str) -> Path:
+    return Path("metrics/ranks", f"{run}.parquet")
+
+
+def curve_file(run: str) -> Path:
+    return Path("plots/curves", f"{run}.json")
+
+
+def print_rows(rows: list[list[str]]) -> None:
+    """As aligned columns: the first to the left, and the others to the right."""
+    first, *widths = (max(map(len, column)) for column in zip(*rows, strict=True))
+    for name, *cells in rows:
+        print(name.ljust(first), *(cell.rjust(width) for cell, width in zip(cells, widths, strict=True)), sep="   ")
 
 
 def write_json(value: Any, path: Path) -> None:

@@ -1,10 +1,34 @@
+import os
 from pathlib import Path
+from typing import Any
 
-from stage import graph_folder, launch, model_folder, run_settings, write_json
+from stage import curve_file, graph_folder, launch, model_folder, run_settings, write_json
 
+from pathe.graph.dataset import Dataset
 from pathe.graph.numbering import fingerprint
 from pathe.graph.storage import read_dataset
+from pathe.models.checkpoint import Trained
+from pathe.training.trackers import tracking
 from pathe.training.trainer import train_model
+
+
+def fit(name: str, dataset: Dataset, model: str, settings: dict[str, Any], out: Path | None = None) -> Trained:
+    """Train, and log to the trackers in PATHE_LOG: a variable, not a param, so that no clone logs unasked."""
+    trackers = os.environ.get("PATHE_LOG", "").replace(",", " ").split()
+    # A queued experiment's workspace is deleted when it ends.
+    logs = Path(os.environ.get("DVC_ROOT", "."), "logs")
+    with tracking(trackers, logs, ".".join(filter(None, [name, os.environ.get("DVC_EXP_NAME")]))) as watch:
+        return train_model(
+            dataset.train,
+            dataset.valid,
+            model=model,
+            settings=settings,
+            out=out,
+            overwrite=True,
+            fingerprint=fingerprint(dataset.train),
+            progress=True,
+            watch=watch,
+        )
 
 
 def train(run: str, graph: str, model: str) -> None:
@@ -14,18 +38,9 @@ def train(run: str, graph: str, model: str) -> None:
         from stored import supply
 
         supply(dataset.train, run, graph)
-    trained = train_model(
-        dataset.train,
-        dataset.valid,
-        model=model,
-        settings=run_settings(run),
-        out=model_folder(run),
-        overwrite=True,
-        fingerprint=fingerprint(dataset.train),
-        progress=True,
-    )
-    if trained.train_config["steps"]:
-        write_json(trained.curve, Path("plots/curves", f"{run}.json"))
+    trained = fit(run, dataset, model, run_settings(run), model_folder(run))
+    if model != "popularity":
+        write_json(trained.curve, curve_file(run))
 
 
 if __name__ == "__main__":
