@@ -9,6 +9,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from pathe import processes
 from pathe.config import check_choice, read_settings
 from pathe.devices import find_device
 from pathe.errors import PatheError
@@ -72,10 +73,10 @@ def train(
     settings |= _task_setting(model_type(model), task, settings)
     # What can be refused without the graph is refused before a large one is read.
     configs(model, settings)
-    find_device(device)
-    trackers = _labels(log)
-    check_trackers(trackers)
-    Destination.at(out).claim(resume, overwrite)
+    check_trackers(_labels(log))
+    processes.join(find_device(device))
+    processes.from_first(lambda: Destination.at(out).claim(resume, overwrite))
+    trackers = _labels(log) if processes.is_first() else ()
     source, targets = load_graph(graph, columns=columns), _labels(relation)
     dataset = source.dataset(split_seed, targets)
     with tracking(trackers, LOGS, Path(out).name if out else model_type(model).name) as watch:
@@ -92,7 +93,7 @@ def train(
             overwrite=overwrite,
             fingerprint=source.fingerprint,
             split_seed=split_seed,
-            progress=progress,
+            progress=progress and processes.is_first(),
             watch=watch,
         )
 
@@ -130,7 +131,9 @@ def evaluate(
     if split is not None and test is not None:
         raise PatheError("--split and --test both say which triples to rank; give one of them")
     check_out(ranks, model, graph, test, candidates)
-    trained = adjusted(load_model(model), read_settings(config), find_device(device))
+    place = find_device(device)
+    trained = adjusted(load_model(model), read_settings(config), place)
+    processes.join(place)
     source = load_graph(graph, columns=columns)
     evaluation = evaluate_model(
         trained,
@@ -142,10 +145,10 @@ def evaluate(
         candidates=None if candidates is None else read_table(candidates, ("entity",))["entity"],
         negatives=negatives,
         assume_new=assume_new,
-        progress=progress,
+        progress=progress and processes.is_first(),
     )
     if ranks is not None:
-        write_table(evaluation.table(), ranks)
+        processes.from_first(lambda: write_table(evaluation.table(), ranks))
     return evaluation.summary() | (evaluation.breakdown() if breakdown else {})
 
 

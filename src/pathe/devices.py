@@ -1,5 +1,7 @@
 """The device that a user names."""
 
+import os
+
 import torch
 
 from pathe.errors import PatheError
@@ -10,6 +12,8 @@ def find_device(name: str) -> torch.device:
         device = torch.device(name)
     except RuntimeError:
         raise PatheError(f"--device is {name!r}; choose cpu, cuda or cuda:N") from None
+    if device.type == "cuda" and device.index is None:  # under torchrun, each process takes its own card
+        device = torch.device("cuda", int(os.environ.get("LOCAL_RANK", 0)))
     if device.type != "cpu" and not (device.type == "cuda" and (device.index or 0) < torch.cuda.device_count()):
         raise PatheError(f"--device {name} is not available (CUDA devices: {torch.cuda.device_count()}); use cpu")
     return device

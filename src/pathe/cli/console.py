@@ -1,12 +1,13 @@
 """What every command writes: results to standard output, and messages and mistakes to standard error."""
 
+import io
 import json
 import logging
 import os
 import re
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext, redirect_stdout
 from typing import Any
 
 import typer
@@ -45,9 +46,12 @@ def reporting() -> Iterator[None]:
     logger, handler = logging.getLogger("pathe"), _Messages()
     level = logger.level
     logger.addHandler(handler)
-    logger.setLevel(logging.INFO)
+    # Of the processes that torchrun starts, only the first speaks.
+    silent = "TORCHELASTIC_RUN_ID" in os.environ and os.environ.get("RANK") != "0"
+    logger.setLevel(logging.ERROR if silent else logging.INFO)
     try:
-        yield
+        with redirect_stdout(io.StringIO()) if silent else nullcontext():
+            yield
         sys.stdout.flush()
     except BrokenPipeError:  # the reader, such as `head`, has had enough
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

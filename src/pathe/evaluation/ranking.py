@@ -1,7 +1,8 @@
 """Filtered, realistic ranks from any model's scores.
 
 rank = 1 + (rivals that score higher) + ½ · (rivals that tie). The model is shown queries (anchor, type), or pairs
-(head, tail), and nothing else: the answers, and the triples that filter their rivals, stay here.
+(head, tail), and nothing else: the answers, and the triples that filter their rivals, stay here. Several processes
+take turns at the blocks of queries, and add up their results.
 """
 
 from collections.abc import Callable
@@ -9,6 +10,7 @@ from collections.abc import Callable
 import numpy as np
 import torch
 
+from pathe import processes
 from pathe.errors import PatheError
 from pathe.graph.graph import Graph
 from pathe.kernels.ranks import rivals_ahead
@@ -69,10 +71,10 @@ def rank(
     _, firsts, rows = np.unique(keys[order], return_index=True, return_inverse=True)
     queries, bounds = edges[order[firsts], :2], np.append(firsts, len(edges))
 
-    ahead = np.empty((len(edges), 2))
-    sampled = np.empty((len(edges), len(EVALUATION_SEEDS)))
+    ahead = np.zeros((len(edges), 2))
+    sampled = np.zeros((len(edges), len(EVALUATION_SEEDS)))
     size = min(max(SCORES_AT_ONCE // facts.num_entities, 8), 1024)
-    for start in range(0, len(queries), size):
+    for start in processes.share(range(0, len(queries), size)):
         block = queries[start : start + size]
         span = slice(bounds[start], bounds[start + len(block)])
         these, their_rows = order[span], rows[span] - start
@@ -87,17 +89,19 @@ def rank(
         answers = columns[edges[these, 2]]
         ahead[these] = rivals_ahead(scores, cut, their_rows, answers, starts, known[known >= 0])
         if np.isnan(ahead[these]).any():
-            raise NotANumberError
+            break
         if negatives is not None:
             rivals = scores[their_rows[:, None, None], columns[negatives[these]]]
             bars = scores[their_rows, answers][:, None, None]
             sampled[these] = (((rivals > bars) + (rivals == bars) / 2) * (negatives[these] >= 0)).sum(2)
         update(span.stop / len(edges), f"{span.stop:,} queries")
 
+    if np.isnan(processes.summed(ahead)).any():
+        raise NotANumberError
     seen = (edges[:, 0] < num_seen) & (edges[:, 2] < num_seen)
     ranks = {"all": 1 + ahead.sum(1), "seen": np.where(seen, 1 + ahead[:, 0], np.nan)}
     if negatives is not None:
-        ranks["sampled"] = np.where(seen[:, None], 1 + sampled, np.nan)
+        ranks["sampled"] = np.where(seen[:, None], 1 + processes.summed(sampled), np.nan)
     return ranks
 
 
@@ -113,9 +117,9 @@ def rank_relations(
     """As `rank`, for the relation of each of the [Q, 3] triples, among those that do not join its head to its tail."""
     if not facts.contains(triples).all():
         raise ValueError("the filter must hold the triples that are ranked")
-    count, ranks = facts.num_relations, np.empty(len(triples))
+    count, ranks = facts.num_relations, np.zeros(len(triples))
     size = min(max(SCORES_AT_ONCE // count, 8), 1024)
-    for start in range(0, len(triples), size):
+    for start in processes.share(range(0, len(triples), size)):
         block = triples[start : start + size]
         scores = scorer.relation_scores(block[:, ::2]).cpu().numpy()
         if scores.shape != (len(block), count):
@@ -126,7 +130,7 @@ def rank_relations(
         ahead = rivals_ahead(scores, count, rows[:-1], answers, starts, known[forward].astype(np.int64))
         ranks[start : start + size] = 1 + ahead[:, 0]
         update((start + len(block)) / len(triples), f"{start + len(block):,} queries")
-    if np.isnan(ranks).any():
+    if np.isnan(processes.summed(ranks)).any():
         raise NotANumberError
     seen = triples[:, ::2].max(1) < (facts.num_entities if num_seen is None else num_seen)
     return {"all": ranks, "seen": np.where(seen, ranks, np.nan)}

@@ -19,6 +19,7 @@ from pathe.graph.graph import Graph
 from pathe.graph.hiding import Hiding
 from pathe.kernels.threads import one_thread
 from pathe.models.protocol import Model
+from pathe.training.gradients import Gradients
 from pathe.training.muon import muon_step
 from pathe.training.settings import Schedule
 
@@ -57,8 +58,8 @@ class Learner:
     def __init__(
         self, model: Model, graph: Graph, targeted: np.ndarray, hiding: Hiding, schedule: Schedule, device: torch.device
     ) -> None:
-        self.model, self.graph, self.hiding, self.schedule = model.to(device), graph, hiding, schedule
-        self.device = device
+        self.model, self.schedule, self.device = model.to(device), schedule, device
+        self.gradients = Gradients(model, graph, hiding)
         self.parameters = list(model.parameters())
         self.matrices = {id(matrix) for matrix in model.matrices()}
         self.means, self.squares = ([torch.zeros_like(p) for p in self.parameters] for _ in range(2))
@@ -76,18 +77,14 @@ class Learner:
     def step(self, step: int, rate: float) -> float:
         """Take step number `step`, counted from 0, and return its loss."""
         schedule = self.schedule
-        rng = np.random.default_rng((schedule.seed, _STEP, step))
+        rng = np.random.default_rng((schedule.seed, _STEP, step, self.gradients.number))
         seed_torch(int(rng.integers(2**63)), self.device)
         if not self.model.training:
             self.model.train()
         for parameter in self.parameters:
             parameter.grad = None
-        batches, loss = schedule.accumulate_gradient, 0.0
-        for batch in range(step * batches, (step + 1) * batches):
-            triples = np.concatenate([source.batch(batch) for source in self.sources])
-            share = self.model.loss(self.graph, triples, self.hiding, rng) / batches
-            share.backward()
-            loss += share.item()
+        numbers = range(step * schedule.accumulate_gradient, (step + 1) * schedule.accumulate_gradient)
+        loss = self.gradients.add([np.concatenate([s.batch(number) for s in self.sources]) for number in numbers], rng)
 
         slots = zip(self.parameters, self.means, self.squares, self.counts, strict=True)
         used = [(slot[0].grad, *slot) for slot in slots if slot[0].grad is not None]

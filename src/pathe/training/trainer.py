@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 import torch
 
+from pathe import processes
 from pathe.config import build, build_sections, read_settings
 from pathe.devices import find_device
 from pathe.errors import PatheError
@@ -74,8 +75,9 @@ def train_model(
     """
     kind, place, clock = model_type(model), find_device(device), Clock(deadline)
     asked, config = configs(model, settings)
-    destination = Destination.at(out)
-    saved = destination.claim(resume, overwrite)
+    processes.join(place)
+    destination = Destination.at(out if processes.is_first() else None)
+    saved = processes.from_first(lambda: destination.claim(resume, overwrite))
     valid = valid[(valid[:, ::2] < graph.num_entities).all(axis=1)]
     targeted, validated = (_targeted(graph, triples, targets) for triples in (graph.triples, valid))
     if not targeted.any():
@@ -125,7 +127,7 @@ def train_model(
 
     network.cpu().eval()
     trained = dataclasses.replace(trained, curve=tuple(course.curve), outcome=_outcome(course, schedule, baseline))
-    destination.finish(trained, overwrite or saved is not None)
+    processes.from_first(lambda: destination.finish(trained, overwrite or saved is not None))
     if schedule.steps and not trained.outcome["beats_popularity"]:
         problem = "was no better than popularity in validation" if baseline else "has not been validated"
         log.warning(f"do not rely on this model: it {problem}")
@@ -145,9 +147,10 @@ def _plan(
         config = build(TrainConfig, saved.derived["train"], "train")
     schedule = derive_schedule(config, model, validator.graph, targeted, timed)
     cost = validator.cost(model) if timed and len(validator.triples) and config.validations != 0 else None
-    validations, size = validator.plan(config, schedule, (max(clock.left(), 0), cost) if cost else None)
+    cost, left = processes.from_first(lambda: (cost, clock.left()))
+    validations, size = validator.plan(config, schedule, (max(left, 0), cost) if cost else None)
     clock.reserve = 1.5 * cost.of(size) if cost else 0.0
-    if schedule.steps and clock.left() <= 0:
+    if schedule.steps and left <= clock.reserve:
         raise PatheError(
             "--max-minutes leaves no time to train after loading and set-up; allow more. "
             "The first run on a machine also compiles kernels, which later runs reuse"
@@ -200,7 +203,7 @@ class _Run:
                     self.destination.forget()
                     raise
                 update(course.progress / course.end, f"step {course.step:,}, loss {loss:.3f}")
-                stop = interrupted.is_set()
+                stop = processes.greatest(interrupted.is_set())
                 if stop or course.finished or time.monotonic() - saved_at > SAVE_EVERY:
                     saved_at = self.save()
                 if stop:
@@ -213,7 +216,8 @@ class _Run:
         rate = course.rate(schedule)
         loss = self.learner.step(course.step, rate)
         reached = max((course.step + 1) / schedule.steps, course.progress)
-        if course.advance(loss, max(reached, self.clock.progress(reached)), self.validations or VALIDATIONS):
+        reached = processes.greatest(max(reached, self.clock.progress(reached)))
+        if course.advance(loss, reached, self.validations or VALIDATIONS):
             try:
                 scores = self.validator.metrics(self.learner.averaged) if self.validations else {}
             except NotANumberError:
