@@ -1,17 +1,20 @@
+import dataclasses
 from itertools import pairwise
 
 import numpy as np
 import polars as pl
 import pytest
 import torch
+from torch.nn.functional import softplus
 
 from pathe.errors import PatheError
 from pathe.evaluation.ranking import metrics, rank, with_facts
 from pathe.graph.graph import Graph, directed
 from pathe.graph.hiding import Hiding
 from pathe.graph.walks import Mining, mine_walks
+from pathe.models.negatives import draw_negatives
 from pathe.models.pathe import PathE, PathEConfig
-from pathe.models.pathe.model import draw_negatives
+from pathe.models.pathe.losses import link_losses
 from pathe.models.pathe.sequences import WalkIndex
 from pathe.training.trainer import train_model
 
@@ -69,15 +72,31 @@ def test_views_join_the_visible_walks_and_fall_back_on_triples(hidden):
 def test_an_entitys_embedding_does_not_depend_on_the_others_in_its_batch(layers):
     graph, model = random_graph(isolated=2), small_model(num_encoder_layers=layers, num_agg_layers=layers)
     index = WalkIndex.of(graph, model.config.mining)
-    alone = [model.network(graph.counts, index.draw(np.array([entity]), 4, 0)) for entity in range(32)]
+    alone = [model.network(graph.counts, index.draw(np.array([entity]), 4, 0)).vectors for entity in range(32)]
     torch.testing.assert_close(model.scorer(graph).embeddings(), torch.cat(alone), rtol=0, atol=1e-5)
 
 
-def test_entities_with_identical_inputs_tie_exactly():
+@pytest.mark.parametrize("settings", [{"positions": "left_to_right"}, {"ent_aggregation": "recurrent"}])
+def test_inputs_that_differ_only_in_an_order_that_the_network_reads_share_no_embedding(settings):
+    # Entities 0 and 1 have two views each, in either order. Entities 2 and 3 lie on paths that mirror each other.
+    stars = [(0, 0, 4), (0, 0, 5), (1, 0, 6), (1, 0, 7), (8, 1, 4), (9, 1, 7)]
+    paths = [(10, 2, 2), (2, 2, 11), (12, 2, 3), (3, 2, 13)]
+    graph, model = graph_of(stars + paths, 14), small_model(**settings)
+    for parameter in model.parameters():
+        parameter.data += 0.2 * torch.randn_like(parameter)
+    for seed in range(4):
+        model.config = dataclasses.replace(model.config, walk_seed=seed)
+        ragged = WalkIndex.of(graph, model.config.mining).draw(np.arange(14), 4, seed)
+        torch.testing.assert_close(model.scorer(graph).embeddings(), model.network(graph.counts, ragged).vectors)
+
+
+@pytest.mark.parametrize("context_heads", [0, 2])
+def test_entities_with_identical_inputs_tie_exactly(context_heads):
     # Many copies of one path, and entities without triples, over more than one block of the scorer.
     firsts = np.arange(0, 2103, 3)
     triples = [(first + step, step, first + step + 1) for first in firsts for step in range(2)]
-    scores = small_model().scorer(graph_of(triples, 2110)).scores(np.array([[0, 0], [4, 1], [2, 5]]))
+    scorer = small_model(context_heads=context_heads).scorer(graph_of(triples, 2110))
+    scores = scorer.scores(np.array([[0, 0], [4, 1], [2, 5]]))
     kinds = [scores[:, kind] for kind in (firsts, firsts + 1, firsts + 2, np.arange(2103, 2110))]
     assert all((kind == kind[:, :1]).all() for kind in kinds)
     assert len(scores[0].unique()) == 4
@@ -96,16 +115,62 @@ def test_renaming_the_entities_changes_no_parameter_shape_and_renames_the_scores
     torch.testing.assert_close(found[:, names[:30]], models[0].scorer(graph).scores(queries))
 
 
-def test_the_loss_is_the_filtered_cross_entropy_of_the_scorers_scores(monkeypatch):
-    graph, model = random_graph(), small_model(hide_targets=False)
+@pytest.fixture
+def fixed_walks(monkeypatch):
+    """Training reads the sequences that the scorer reads."""
     draw = WalkIndex.draw
     monkeypatch.setattr(WalkIndex, "draw", lambda self, entities, views, *_, **__: draw(self, entities, views, 0))
-    edges = directed(graph.triples[::2], 3)
+
+
+PUBLISHED_LOSSES = {
+    "ce": lambda own, rivals: -torch.cat([own[None], rivals]).log_softmax(0)[0],
+    "bce": lambda own, rivals: (softplus(-own) + softplus(rivals).mean()) / 2,
+    "nssa": lambda own, rivals: (softplus(-own - 10) + rivals.detach().softmax(0) @ softplus(rivals + 10)) / 2,
+}
+
+
+@pytest.mark.parametrize(("loss", "context_heads"), [("ce", 0), ("ce", 2), ("bce", 0), ("nssa", 0)])
+def test_a_link_loss_is_the_published_one_of_the_scorers_filtered_scores(fixed_walks, loss, context_heads):
+    graph, model = random_graph(), small_model(hide_targets=False, loss=loss, context_heads=context_heads)
+    edges, losses = directed(graph.triples[::2], 3), []
     scores = model.scorer(graph).scores(edges[:, :2])
-    for row, (anchor, kind, answer) in zip(scores, edges, strict=True):
-        row[[t for s, k, t in directed(graph.triples, 3) if (s, k) == (anchor, kind) and t != answer]] = -torch.inf
-    expected = torch.nn.functional.cross_entropy(scores, torch.tensor(edges[:, 2]).long())
-    torch.testing.assert_close(model.loss(graph, graph.triples[::2], Hiding(), np.random.default_rng(0)), expected)
+    shift = torch.zeros(1, requires_grad=True)  # stands for the bias of the score
+    for row, (anchor, kind, answer) in zip(scores + shift, edges, strict=True):
+        known = [t for s, k, t in directed(graph.triples, 3) if (s, k) == (anchor, kind)]
+        losses.append(PUBLISHED_LOSSES[loss](row[answer], row[np.setdiff1d(range(30), known)]))
+    found, expected = (
+        model.loss(graph, graph.triples[::2], Hiding(), np.random.default_rng(0)),
+        torch.stack(losses).mean(),
+    )
+    torch.testing.assert_close(found, expected)
+    (found + expected).backward()
+    torch.testing.assert_close(model.network.link_output.bias.grad, shift.grad)
+
+
+@pytest.mark.parametrize("loss", PUBLISHED_LOSSES)
+def test_a_negatives_weight_counts_as_so_many_copies_of_it(loss):
+    own, scores, copies = torch.tensor([-9.0]), torch.tensor([[-11.0, 0.5, -8.0]]), torch.tensor([3, 1, 2])
+    expected = PUBLISHED_LOSSES[loss](own[0], scores[0].repeat_interleave(copies))
+    torch.testing.assert_close(link_losses(loss, own, np.array([0]), scores, copies.log())[0], expected)
+
+
+def test_the_relation_loss_is_smoothed_and_weighted_and_takes_its_share_of_a_joint_loss(fixed_walks):
+    graph, settings = random_graph(), {"label_smoothing": 0.3, "class_weights": True}
+    models = [small_model(hide_targets=False, **more) for more in ({}, {"task": "relation", **settings})]
+    models.append(small_model(hide_targets=False, loss_weight=0.25, **settings))
+    batch = graph.triples[:20]
+    link, relation, joint = (model.loss(graph, batch, Hiding(), np.random.default_rng(0)) for model in models)
+    logs = models[1].scorer(graph).relation_scores(batch[:, ::2]).log_softmax(1).numpy()
+    weights, targets = len(graph.triples) / (3 * np.bincount(graph.triples[:, 1])), 0.1 + 0.7 * np.eye(3)[batch[:, 1]]
+    assert relation.item() == pytest.approx(-(logs * targets * weights).sum() / weights[batch[:, 1]].sum(), abs=1e-5)
+    torch.testing.assert_close(joint, 0.25 * link + 0.75 * relation)
+
+
+def test_a_relation_model_embeds_no_negative():
+    graph, model, seen = random_graph(), small_model(task="relation"), []
+    model.network.register_forward_pre_hook(lambda _, arguments: seen.extend(arguments))
+    model.loss(graph, graph.triples[:3], Hiding(), np.random.default_rng(0))
+    assert len(seen[1].groups) - 1 == len(np.unique(graph.triples[:3, ::2]))
 
 
 def test_sampled_negatives_estimate_a_sum_over_all_entities():
@@ -133,34 +198,58 @@ def test_a_step_reads_its_own_triples_and_their_mirrors_only_without_hiding(hide
 
 
 @pytest.mark.parametrize("fact", [(0, 0, 1), (2, 1, 2), (4, 1, 3)])
-def test_a_fact_does_not_vouch_for_itself(fact):
+@pytest.mark.parametrize("context_heads", [0, 2])
+def test_a_fact_does_not_vouch_for_itself(fact, context_heads):
     # No walk here has two edges without the fact, so mining again would give the two ends the same sequences.
     rest = [(0, 1, 5), (6, 2, 1), (2, 0, 7), (4, 0, 8), (9, 2, 3)]
-    model, hiding = small_model(), Hiding(mirrors=((1, 2),))
+    model, hiding = small_model(loss_weight=0.5, context_heads=context_heads), Hiding(mirrors=((1, 2),))
     twins = [(fact[2], 2, fact[0])] if fact[1] == 1 else []
     edges = directed(np.array([fact, (5, 0, 6)]), 3)
     scorer = model.scorer(graph_of([*rest, fact, *twins], 10))
     found, whole = scorer.scores_without(edges, hiding), scorer.scores(edges[:, :2])
-    expected = model.scorer(graph_of(rest, 10)).scores(edges[:, :2])
+    bare = model.scorer(graph_of(rest, 10))
+    expected = bare.scores(edges[:, :2])
     ends = [fact[0], fact[2]]
     torch.testing.assert_close(found[::2, ends], expected[::2, ends])
     assert not torch.allclose(whole[::2, ends], expected[::2, ends])
-    assert torch.equal(found[1::2], whole[1::2])
+    torch.testing.assert_close(found[1::2], whole[1::2])
     torch.testing.assert_close(scorer.scores_without(edges[:1], hiding), found[:1])
 
+    found, whole = scorer.relation_scores_without(edges[:2], hiding), scorer.relation_scores(edges[:2, ::2])
+    torch.testing.assert_close(found[0], bare.relation_scores(edges[:1, ::2])[0])
+    torch.testing.assert_close(found[1], whole[1])
+    assert not torch.allclose(found[0], whole[0])
 
-def test_a_query_with_no_rival_has_no_loss_and_finite_gradients():
-    graph, model = graph_of([(0, 0, 0)], 1), small_model()
+
+@pytest.mark.parametrize("name", PUBLISHED_LOSSES)
+def test_a_query_with_no_rival_has_only_its_answers_loss_and_finite_gradients(name):
+    graph, model = graph_of([(0, 0, 0)], 1), small_model(loss=name, hide_targets=False)
+    own = model.scorer(graph).scores(np.array([[0, 0]]))[0, 0]
     loss = model.loss(graph, graph.triples, Hiding(), np.random.default_rng(0))
     loss.backward()
-    assert loss == 0 and all(p.grad.isfinite().all() for p in model.parameters() if p.grad is not None)
+    torch.testing.assert_close(loss, PUBLISHED_LOSSES[name](own, torch.tensor([-torch.inf]).clamp(min=-1e4)))
+    assert all(p.grad.isfinite().all() for p in model.parameters() if p.grad is not None)
 
 
-@pytest.mark.parametrize("weight", [1.0, 0.5])
-def test_the_relation_head_trains_only_with_a_share_of_the_loss(weight):
-    graph, model = random_graph(), small_model(loss_weight=weight, dropout=0.1).train()
+@pytest.mark.parametrize(
+    ("settings", "tasks"),
+    [
+        ({}, ("link",)),
+        ({"task": "relation"}, ("relation",)),
+        ({"loss_weight": 0.5}, ("link", "relation")),
+        ({"task": "relation", "loss_weight": 0.5}, ("relation", "link")),
+    ],
+)
+def test_a_head_trains_only_with_a_share_of_the_loss(settings, tasks):
+    graph, model = random_graph(), small_model(**settings, dropout=0.1, num_encoder_layers=2).train()
     model.loss(graph, graph.triples[:9], Hiding(), np.random.default_rng(0)).backward()
-    assert (model.network.relation_head.weight.grad is None) == (weight == 1)
+    heads = {"link": model.network.link_hidden, "relation": model.network.relation_head}
+    assert model.tasks == tasks and {task for task, head in heads.items() if head.weight.grad is not None} == set(tasks)
+
+
+def test_an_untrained_relation_head_is_not_read():
+    with pytest.raises(PatheError, match="--task relation"):
+        small_model().scorer(random_graph()).relation_scores(np.array([[0, 1]]))
 
 
 def test_training_learns_a_rule_that_holds_for_entities_it_never_saw():
@@ -181,7 +270,21 @@ def test_training_learns_a_rule_that_holds_for_entities_it_never_saw():
     assert metrics(ranks)["queries"] > 100 and ranks.mean() < 20  # chance is 28, and the rule gives 14
 
 
-@pytest.mark.parametrize("setting", [{"nhead": 3}, {"walk_steps": 1}, {"count_dropout": 1}, {"loss_weight": 0}])
+@pytest.mark.parametrize(
+    "setting",
+    [
+        {"nhead": 3},
+        {"context_heads": 3},
+        {"walk_steps": 1},
+        {"count_dropout": 1},
+        {"loss_weight": 0},
+        {"loss_weight": 1.5},
+        {"loss_weight": 1, "task": "relation"},
+        {"label_smoothing": 0.1},
+        {"class_weights": True},
+        {"loss": "bce", "task": "relation"},
+    ],
+)
 def test_a_bad_setting_is_named(setting):
     with pytest.raises(PatheError, match=f"model.{next(iter(setting))} is"):
         PathEConfig(**setting)

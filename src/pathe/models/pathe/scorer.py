@@ -1,4 +1,6 @@
-"""PathE bound to a graph: every entity is embedded once, and a query is one pass of the link head."""
+"""PathE bound to a graph: every entity is embedded once, and a query is one pass of a head."""
+
+from collections.abc import Callable
 
 import numpy as np
 import torch
@@ -7,13 +9,17 @@ from torch import Tensor
 
 from pathe.graph.graph import Graph
 from pathe.graph.hiding import Hiding
-from pathe.kernels.pathe.attention import Ragged, owners, take
+from pathe.kernels.pathe.attention import Ragged, owners
 from pathe.kernels.pathe.sequences import digests
 from pathe.models.pathe.config import PathEConfig
+from pathe.models.pathe.heads import Heads
 from pathe.models.pathe.hidden import hidden_triples, own_counts
-from pathe.models.pathe.network import Network
+from pathe.models.pathe.layers import offsets
+from pathe.models.pathe.network import Embedded, Network
+from pathe.models.pathe.projectors import row_digests
 from pathe.models.pathe.sequences import WalkIndex
 from pathe.models.protocol import Scorer
+from pathe.models.tasks import untrained
 
 _SEQUENCES_AT_ONCE = 1 << 13
 
@@ -23,14 +29,14 @@ class PathEScorer(Scorer):
         self.network, self.config, self.graph = network, config, graph
         self.index = WalkIndex.of(graph, config.mining)
         # A product of matrices may round equal rows differently, so equal inputs are embedded once and tie exactly.
+        ordered = config.positions == "left_to_right", config.ent_aggregation == "recurrent"
         distinct, kinds = graph.derived(
-            ("distinct inputs", config.mining, config.paths_per_entity), self._distinct_inputs
+            ("distinct inputs", config.mining, config.paths_per_entity, ordered),
+            lambda: self._distinct_inputs(*ordered),
         )
         with torch.no_grad():
-            vectors = torch.cat([network(graph.counts, self._draw(block)) for block in self._blocks(distinct)])
-            heads, self.relations, tails = network.link_terms(vectors)
-            self.vectors = take(vectors, kinds)
-            self.ends = take(heads, kinds), take(tails, kinds)
+            embedded = Embedded.join([network(graph.counts, self._draw(block)) for block in self._blocks(distinct)])
+            self.heads = Heads(network, embedded, kinds)
 
     def _draw(self, entities: np.ndarray, own: csr_array | None = None) -> Ragged:
         return self.index.draw(entities, self.config.paths_per_entity, self.config.walk_seed, own=own)
@@ -40,65 +46,97 @@ class PathEScorer(Scorer):
         size = sequences // self.config.paths_per_entity
         return np.split(items, range(size, len(items), size))
 
-    def _distinct_inputs(self) -> tuple[np.ndarray, np.ndarray]:
-        """One entity for each distinct input, and for every entity the place of its input among those."""
-        counts = self.graph.counts
-        contexts = digests(counts.indptr, counts.data, counts.indices)
-        by_token = np.concatenate([np.arange(self.graph.num_relations, dtype=np.uint64), contexts])
+    def _distinct_inputs(self, token_order: bool, view_order: bool) -> tuple[np.ndarray, np.ndarray]:
+        """One entity for each distinct input, and for every entity the place of its input among those.
+
+        The flags say whether the network can tell the two sides of a sequence apart, and the order of the views.
+        """
+        by_token = np.concatenate(
+            [np.arange(self.graph.num_relations, dtype=np.uint64), row_digests(self.graph.counts)]
+        )
         inputs = []
         for block in self._blocks(np.arange(self.graph.num_entities)):
             ragged = self._draw(block)
-            views = digests(ragged.starts, by_token[ragged.tokens], ragged.distances)
-            inputs.append(digests(ragged.groups, views, np.zeros(len(views), np.int32)))
+            labels = ragged.distances | offsets(ragged.starts) << 16 if token_order else ragged.distances
+            views = digests(ragged.starts, by_token[ragged.tokens], labels)
+            inputs.append(digests(ragged.groups, views, offsets(ragged.groups) * view_order))
         return np.unique(np.concatenate(inputs), return_index=True, return_inverse=True)[1:]
 
     def embeddings(self) -> Tensor:
-        return self.vectors.clone()
+        return self.heads.embeddings(np.arange(self.graph.num_entities))
 
     @torch.no_grad()
     def scores(self, queries: np.ndarray, candidates: np.ndarray | None = None) -> Tensor:
-        backward, relations = np.divmod(queries[:, 1], self.graph.num_relations)
-        terms = _by_side(backward, *(take(end, queries[:, 0]) for end in self.ends)) + take(self.relations, relations)
-        return self._against_all(terms, backward)
+        return self._against_all(self.heads, queries[:, 0], queries[:, 1])
 
-    def _against_all(self, terms: Tensor, backward: np.ndarray) -> Tensor:
-        sides = np.unique(backward)
-        if len(sides) == 1:
-            return self.network.all_link_scores(terms, self.ends[1 - sides[0]])
-        scores = terms.new_empty(len(terms), self.graph.num_entities)
-        for side in sides:
-            these = torch.tensor(backward == side, device=terms.device)
-            scores[these] = self.network.all_link_scores(terms[these], self.ends[1 - side])
+    def _against_all(self, asking: Heads, anchors: np.ndarray, types: np.ndarray) -> Tensor:
+        backward, relations = np.divmod(types, self.graph.num_relations)
+        ends = np.unique(backward).tolist()
+        if len(ends) == 1:
+            return asking.against(ends[0], anchors, relations, self.heads)
+        scores = self.heads.vectors.new_empty(len(anchors), self.graph.num_entities)
+        for end in ends:
+            these = np.flatnonzero(backward == end)
+            scores[these] = asking.against(end, anchors[these], relations[these], self.heads)
         return scores
 
     @torch.no_grad()
+    def relation_scores(self, pairs: np.ndarray) -> Tensor:
+        if not self.config.shares["relation"]:
+            raise untrained("relation")
+        return self.heads.relation_logits(*pairs.T)
+
     def scores_without(self, edges: np.ndarray, hiding: Hiding, candidates: np.ndarray | None = None) -> Tensor:
         """The anchor and the answer are embedded anew, from counts without the fact and walks that avoid it.
 
         Rivals keep their embeddings and nothing is mined again, since that would cost a pass over the graph for each
         fact. So the scores are close to those on a graph that never had the fact, and not equal to them.
         """
+
+        def score(edges: np.ndarray, fresh: Heads, anchors: np.ndarray) -> Tensor:
+            scores = self._against_all(fresh, anchors, edges[:, 1])
+            backward, relations = np.divmod(edges[:, 1], self.graph.num_relations)
+            for end in range(2):
+                heads, tails = np.where(backward, [anchors + end, anchors], [anchors, anchors + end])
+                columns = edges[:, 2 * end].astype(np.int64)
+                scores[np.arange(len(edges)), columns] = fresh.link_scores(heads, relations, tails)
+            return scores
+
+        return self._without(edges, hiding, lambda edges: self.scores(edges[:, :2]), score)
+
+    def relation_scores_without(self, triples: np.ndarray, hiding: Hiding) -> Tensor:
+        """Both entities are embedded anew, as in `scores_without`."""
+        return self._without(
+            triples,
+            hiding,
+            lambda triples: self.relation_scores(triples[:, ::2]),
+            lambda _, fresh, heads: fresh.relation_logits(heads, heads + 1),
+        )
+
+    @torch.no_grad()
+    def _without(
+        self,
+        edges: np.ndarray,
+        hiding: Hiding,
+        unstated: Callable[[np.ndarray], Tensor],
+        stated: Callable[[np.ndarray, Heads, np.ndarray], Tensor],
+    ) -> Tensor:
+        """A row for each edge, from `unstated` if it hides nothing.
+
+        `stated` takes the others, heads that are bound to their two ends in turn, and the places of their first ends.
+        """
         hidden = hidden_triples(self.graph, edges, hiding)
-        stated = np.diff(hidden.indptr) > 0
-        scores = self.relations.new_empty(len(edges), self.graph.num_entities)
-        scores[np.flatnonzero(~stated)] = self.scores(edges[~stated, :2])
-        if stated.any():
-            for block in self._blocks(np.flatnonzero(stated)):
-                scores[block] = self._scores_of_stated(edges[block], hidden[block])
+        hides = np.diff(hidden.indptr) > 0
+        plain = unstated(edges[~hides])
+        scores = plain.new_empty(len(edges), plain.shape[1])
+        scores[np.flatnonzero(~hides)] = plain
+        if hides.any():
+            for block in self._blocks(np.flatnonzero(hides)):
+                fresh = Heads(self.network, self._embed_ends(edges[block, ::2].ravel(), hidden[block.repeat(2)]))
+                scores[block] = stated(edges[block], fresh, 2 * np.arange(len(block)))
         return scores
 
-    def _scores_of_stated(self, edges: np.ndarray, hidden: csr_array) -> Tensor:
-        ends, own = edges[:, ::2].ravel(), hidden[np.arange(len(edges)).repeat(2)]
-        heads, _, tails = self.network.link_terms(self._embed_ends(ends, own))
-        backward, relations = np.divmod(edges[:, 1], self.graph.num_relations)
-        terms = _by_side(backward, heads[::2], tails[::2]) + take(self.relations, relations)
-        scores = self._against_all(terms, backward)
-        for end in range(2):
-            hidden_layer = terms + _by_side(backward, tails[end::2], heads[end::2])
-            scores[np.arange(len(edges)), ends[end::2].astype(np.int64)] = self.network.link_scores(hidden_layer)
-        return scores
-
-    def _embed_ends(self, ends: np.ndarray, own: csr_array) -> Tensor:
+    def _embed_ends(self, ends: np.ndarray, own: csr_array) -> Embedded:
         """ends: [2n], the two entities of each fact in turn. own: [2n, triples], what each may not see."""
         graph, ragged = self.graph, self._draw(ends, own)
         first_ends = owners(ragged.starts[ragged.groups]) // 2 * 2
@@ -109,7 +147,3 @@ class PathEScorer(Scorer):
             tokens[here] = graph.num_relations + graph.num_entities + end[here]
         counts = vstack([graph.counts, own_counts(graph, ends, own)], format="csr")
         return self.network(counts, ragged._replace(tokens=tokens))
-
-
-def _by_side(backward: np.ndarray, if_forward: Tensor, if_backward: Tensor) -> Tensor:
-    return torch.where(torch.tensor(backward[:, None] > 0, device=if_forward.device), if_backward, if_forward)
