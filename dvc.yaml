@@ -37,11 +37,11 @@ stages:
       src/pathe/graph/hiding.py, src/pathe/graph/mirrors.py, src/pathe/graph/numbering.py, src/pathe/graph/relabel.py,
       src/pathe/graph/source.py, src/pathe/graph/stamped.py, src/pathe/graph/storage.py, src/pathe/graph/walks.py,
       src/pathe/kernels/bags.py, src/pathe/kernels/pathe, src/pathe/kernels/ranks.py, src/pathe/kernels/threads.py,
-      src/pathe/kernels/vectors.py, src/pathe/models/checkpoint.py, src/pathe/models/pathe,
-      src/pathe/models/popularity.py, src/pathe/models/protocol.py, src/pathe/models/sketch.py,
-      src/pathe/models/tasks.py, src/pathe/models/transductive.py, src/pathe/training/loop.py,
-      src/pathe/training/muon.py, src/pathe/training/settings.py, src/pathe/training/trainer.py,
-      src/pathe/training/validation.py,
+      src/pathe/kernels/vectors.py, src/pathe/models/checkpoint.py, src/pathe/models/negatives.py,
+      src/pathe/models/pathe, src/pathe/models/popularity.py, src/pathe/models/protocol.py, src/pathe/models/sketch.py,
+      src/pathe/models/tasks.py, src/pathe/models/transductive.py, src/pathe/processes.py,
+      src/pathe/training/gradients.py, src/pathe/training/loop.py, src/pathe/training/muon.py,
+      src/pathe/training/settings.py, src/pathe/training/trainer.py, src/pathe/training/validation.py,
     ]
     params: ["runs.${run}"]
     outs: ["models/${run}"]
@@ -57,9 +57,9 @@ stages:
       src/pathe/graph/mirrors.py, src/pathe/graph/numbering.py, src/pathe/graph/relabel.py, src/pathe/graph/source.py,
       src/pathe/graph/stamped.py, src/pathe/graph/storage.py, src/pathe/graph/walks.py, src/pathe/kernels/bags.py,
       src/pathe/kernels/pathe, src/pathe/kernels/ranks.py, src/pathe/kernels/threads.py, src/pathe/kernels/vectors.py,
-      src/pathe/models/checkpoint.py, src/pathe/models/pathe, src/pathe/models/popularity.py,
-      src/pathe/models/protocol.py, src/pathe/models/sketch.py, src/pathe/models/tasks.py,
-      src/pathe/models/transductive.py,
+      src/pathe/models/checkpoint.py, src/pathe/models/negatives.py, src/pathe/models/pathe,
+      src/pathe/models/popularity.py, src/pathe/models/protocol.py, src/pathe/models/sketch.py,
+      src/pathe/models/tasks.py, src/pathe/models/transductive.py, src/pathe/processes.py,
     ]
     outs: [{"metrics/ranks/${run}.parquet": {cache: false}}]
     metrics: [{"metrics/${run}.json": {cache: false}}]
@@ -122,9 +122,9 @@ stages:
       src/pathe/graph/hiding.py, src/pathe/graph/mirrors.py, src/pathe/graph/numbering.py, src/pathe/graph/relabel.py,
       src/pathe/graph/source.py, src/pathe/graph/storage.py, src/pathe/kernels/ranks.py, src/pathe/kernels/threads.py,
       src/pathe/models/checkpoint.py, src/pathe/models/popularity.py, src/pathe/models/protocol.py,
-      src/pathe/models/sketch.py, src/pathe/models/tasks.py, src/pathe/models/transductive.py,
-      src/pathe/training/loop.py, src/pathe/training/muon.py, src/pathe/training/settings.py,
-      src/pathe/training/trainer.py, src/pathe/training/validation.py,
+      src/pathe/models/sketch.py, src/pathe/models/tasks.py, src/pathe/models/transductive.py, src/pathe/processes.py,
+      src/pathe/training/gradients.py, src/pathe/training/loop.py, src/pathe/training/muon.py,
+      src/pathe/training/settings.py, src/pathe/training/trainer.py, src/pathe/training/validation.py,
     ]
     outs: ["models/${run}"]
   eval_popularity_fb15k237: &eval_popularity
@@ -137,7 +137,7 @@ stages:
       src/pathe/graph/mirrors.py, src/pathe/graph/numbering.py, src/pathe/graph/relabel.py, src/pathe/graph/source.py,
       src/pathe/graph/storage.py, src/pathe/kernels/ranks.py, src/pathe/kernels/threads.py,
       src/pathe/models/checkpoint.py, src/pathe/models/popularity.py, src/pathe/models/protocol.py,
-      src/pathe/models/sketch.py, src/pathe/models/tasks.py, src/pathe/models/transductive.py,
+      src/pathe/models/sketch.py, src/pathe/models/tasks.py, src/pathe/models/transductive.py, src/pathe/processes.py,
     ]
     outs: [{"metrics/ranks/${run}.parquet": {cache: false}}]
     metrics: [{"metrics/${run}.json": {cache: false}}]
@@ -163,9 +163,9 @@ stages:
       src/pathe/graph/source.py, src/pathe/graph/storage.py, src/pathe/kernels/bags.py, src/pathe/kernels/bridge,
       src/pathe/kernels/ranks.py, src/pathe/kernels/threads.py, src/pathe/kernels/vectors.py, src/pathe/models/bridge,
       src/pathe/models/checkpoint.py, src/pathe/models/popularity.py, src/pathe/models/protocol.py,
-      src/pathe/models/sketch.py, src/pathe/models/tasks.py, src/pathe/models/transductive.py,
-      src/pathe/training/loop.py, src/pathe/training/muon.py, src/pathe/training/settings.py,
-      src/pathe/training/trainer.py, src/pathe/training/validation.py,
+      src/pathe/models/sketch.py, src/pathe/models/tasks.py, src/pathe/models/transductive.py, src/pathe/processes.py,
+      src/pathe/training/gradients.py, src/pathe/training/loop.py, src/pathe/training/muon.py,
+      src/pathe/training/settings.py, src/pathe/training/trainer.py, src/pathe/training/validation.py,
     ]
     params: ["runs.${run}"]
     outs: ["models/${run}"]
@@ -181,7 +181,7 @@ stages:
       src/pathe/graph/storage.py, src/pathe/kernels/bags.py, src/pathe/kernels/bridge, src/pathe/kernels/ranks.py,
       src/pathe/kernels/threads.py, src/pathe/kernels/vectors.py, src/pathe/models/bridge,
       src/pathe/models/checkpoint.py, src/pathe/models/popularity.py, src/pathe/models/protocol.py,
-      src/pathe/models/sketch.py, src/pathe/models/tasks.py, src/pathe/models/transductive.py,
+      src/pathe/models/sketch.py, src/pathe/models/tasks.py, src/pathe/models/transductive.py, src/pathe/processes.py,
     ]
     outs: [{"metrics/ranks/${run}.parquet": {cache: false}}]
     metrics: [{"metrics/${run}.json": {cache: false}}]
@@ -230,8 +230,9 @@ stages:
       src/pathe/kernels/threads.py, src/pathe/kernels/vectors.py, src/pathe/models/checkpoint.py,
       src/pathe/models/complex.py, src/pathe/models/negatives.py, src/pathe/models/popularity.py,
       src/pathe/models/protocol.py, src/pathe/models/sketch.py, src/pathe/models/tasks.py,
-      src/pathe/models/transductive.py, src/pathe/training/loop.py, src/pathe/training/muon.py,
-      src/pathe/training/settings.py, src/pathe/training/trainer.py, src/pathe/training/validation.py,
+      src/pathe/models/transductive.py, src/pathe/processes.py, src/pathe/training/gradients.py,
+      src/pathe/training/loop.py, src/pathe/training/muon.py, src/pathe/training/settings.py,
+      src/pathe/training/trainer.py, src/pathe/training/validation.py,
     ]
     params: ["runs.${run}"]
     outs: [{"metrics/ranks/${run}.parquet": {cache: false}}]
@@ -251,8 +252,9 @@ stages:
       src/pathe/graph/relabel.py, src/pathe/graph/source.py, src/pathe/graph/storage.py, src/pathe/kernels/ranks.py,
       src/pathe/kernels/threads.py, src/pathe/models/checkpoint.py, src/pathe/models/popularity.py,
       src/pathe/models/protocol.py, src/pathe/models/sketch.py, src/pathe/models/tasks.py,
-      src/pathe/models/transductive.py, src/pathe/training/loop.py, src/pathe/training/muon.py,
-      src/pathe/training/settings.py, src/pathe/training/trainer.py, src/pathe/training/validation.py,
+      src/pathe/models/transductive.py, src/pathe/processes.py, src/pathe/training/gradients.py,
+      src/pathe/training/loop.py, src/pathe/training/muon.py, src/pathe/training/settings.py,
+      src/pathe/training/trainer.py, src/pathe/training/validation.py,
     ]
     params: ["runs.${run}", "seeds.${run}"]
     outs: [{"metrics/seeds/${run}.json": {cache: false}}, {"metrics/seeds/${run}.md": {cache: false}}]

@@ -63,11 +63,11 @@ stages:
       src/pathe/graph/hiding.py, src/pathe/graph/mirrors.py, src/pathe/graph/numbering.py, src/pathe/graph/relabel.py,
       src/pathe/graph/source.py, src/pathe/graph/stamped.py, src/pathe/graph/storage.py, src/pathe/graph/walks.py,
       src/pathe/kernels/bags.py, src/pathe/kernels/pathe, src/pathe/kernels/ranks.py, src/pathe/kernels/threads.py,
-      src/pathe/kernels/vectors.py, src/pathe/models/checkpoint.py, src/pathe/models/pathe,
-      src/pathe/models/popularity.py, src/pathe/models/protocol.py, src/pathe/models/sketch.py,
-      src/pathe/models/tasks.py, src/pathe/models/transductive.py, src/pathe/training/loop.py,
-      src/pathe/training/muon.py, src/pathe/training/settings.py, src/pathe/training/trainer.py,
-      src/pathe/training/validation.py,
+      src/pathe/kernels/vectors.py, src/pathe/models/checkpoint.py, src/pathe/models/negatives.py,
+      src/pathe/models/pathe, src/pathe/models/popularity.py, src/pathe/models/protocol.py, src/pathe/models/sketch.py,
+      src/pathe/models/tasks.py, src/pathe/models/transductive.py, src/pathe/processes.py,
+      src/pathe/training/gradients.py, src/pathe/training/loop.py, src/pathe/training/muon.py,
+      src/pathe/training/settings.py, src/pathe/training/trainer.py, src/pathe/training/validation.py,
     ]
     params: ["runs.${run}"]
     outs: [{"models/${run}": {cache: false}}, {"plots/curves/${run}.json": {cache: false}}]
@@ -83,9 +83,9 @@ stages:
       src/pathe/graph/mirrors.py, src/pathe/graph/numbering.py, src/pathe/graph/relabel.py, src/pathe/graph/source.py,
       src/pathe/graph/stamped.py, src/pathe/graph/storage.py, src/pathe/graph/walks.py, src/pathe/kernels/bags.py,
       src/pathe/kernels/pathe, src/pathe/kernels/ranks.py, src/pathe/kernels/threads.py, src/pathe/kernels/vectors.py,
-      src/pathe/models/checkpoint.py, src/pathe/models/pathe, src/pathe/models/popularity.py,
-      src/pathe/models/protocol.py, src/pathe/models/sketch.py, src/pathe/models/tasks.py,
-      src/pathe/models/transductive.py,
+      src/pathe/models/checkpoint.py, src/pathe/models/negatives.py, src/pathe/models/pathe,
+      src/pathe/models/popularity.py, src/pathe/models/protocol.py, src/pathe/models/sketch.py,
+      src/pathe/models/tasks.py, src/pathe/models/transductive.py, src/pathe/processes.py,
     ]
     outs: [{"metrics/${run}.json": {cache: false}}, {"metrics/ranks/${run}.parquet": {cache: false}}]
   train_yago3_10: {<<: *train_pathe, vars: [{run: yago3_10, graph: yago3_10}]}
@@ -114,9 +114,9 @@ stages:
       src/pathe/graph/hiding.py, src/pathe/graph/mirrors.py, src/pathe/graph/numbering.py, src/pathe/graph/relabel.py,
       src/pathe/graph/source.py, src/pathe/graph/storage.py, src/pathe/kernels/ranks.py, src/pathe/kernels/threads.py,
       src/pathe/models/checkpoint.py, src/pathe/models/popularity.py, src/pathe/models/protocol.py,
-      src/pathe/models/sketch.py, src/pathe/models/tasks.py, src/pathe/models/transductive.py,
-      src/pathe/training/loop.py, src/pathe/training/muon.py, src/pathe/training/settings.py,
-      src/pathe/training/trainer.py, src/pathe/training/validation.py,
+      src/pathe/models/sketch.py, src/pathe/models/tasks.py, src/pathe/models/transductive.py, src/pathe/processes.py,
+      src/pathe/training/gradients.py, src/pathe/training/loop.py, src/pathe/training/muon.py,
+      src/pathe/training/settings.py, src/pathe/training/trainer.py, src/pathe/training/validation.py,
     ]
     outs: [{"models/${run}": {cache: false}}]
   eval_popularity_codex_l: &eval_popularity
@@ -130,7 +130,7 @@ stages:
       src/pathe/graph/mirrors.py, src/pathe/graph/numbering.py, src/pathe/graph/relabel.py, src/pathe/graph/source.py,
       src/pathe/graph/storage.py, src/pathe/kernels/ranks.py, src/pathe/kernels/threads.py,
       src/pathe/models/checkpoint.py, src/pathe/models/popularity.py, src/pathe/models/protocol.py,
-      src/pathe/models/sketch.py, src/pathe/models/tasks.py, src/pathe/models/transductive.py,
+      src/pathe/models/sketch.py, src/pathe/models/tasks.py, src/pathe/models/transductive.py, src/pathe/processes.py,
     ]
     outs: [{"metrics/${run}.json": {cache: false}}, {"metrics/ranks/${run}.parquet": {cache: false}}]
   train_popularity_yago3_10: {<<: *train_popularity, vars: [{run: popularity_yago3_10, graph: yago3_10}]}
@@ -148,9 +148,9 @@ stages:
       src/pathe/graph/source.py, src/pathe/graph/storage.py, src/pathe/kernels/bags.py, src/pathe/kernels/bridge,
       src/pathe/kernels/ranks.py, src/pathe/kernels/threads.py, src/pathe/kernels/vectors.py, src/pathe/models/bridge,
       src/pathe/models/checkpoint.py, src/pathe/models/popularity.py, src/pathe/models/protocol.py,
-      src/pathe/models/sketch.py, src/pathe/models/tasks.py, src/pathe/models/transductive.py,
-      src/pathe/training/loop.py, src/pathe/training/muon.py, src/pathe/training/settings.py,
-      src/pathe/training/trainer.py, src/pathe/training/validation.py,
+      src/pathe/models/sketch.py, src/pathe/models/tasks.py, src/pathe/models/transductive.py, src/pathe/processes.py,
+      src/pathe/training/gradients.py, src/pathe/training/loop.py, src/pathe/training/muon.py,
+      src/pathe/training/settings.py, src/pathe/training/trainer.py, src/pathe/training/validation.py,
     ]
     params: ["runs.${run}"]
     outs: [{"models/${run}": {cache: false}}, {"plots/curves/${run}.json": {cache: false}}]
@@ -166,7 +166,7 @@ stages:
       src/pathe/graph/storage.py, src/pathe/kernels/bags.py, src/pathe/kernels/bridge, src/pathe/kernels/ranks.py,
       src/pathe/kernels/threads.py, src/pathe/kernels/vectors.py, src/pathe/models/bridge,
       src/pathe/models/checkpoint.py, src/pathe/models/popularity.py, src/pathe/models/protocol.py,
-      src/pathe/models/sketch.py, src/pathe/models/tasks.py, src/pathe/models/transductive.py,
+      src/pathe/models/sketch.py, src/pathe/models/tasks.py, src/pathe/models/transductive.py, src/pathe/processes.py,
     ]
     outs: [{"metrics/${run}.json": {cache: false}}, {"metrics/ranks/${run}.parquet": {cache: false}}]
   train_bridge_yago3_10: {<<: *train_bridge, vars: [{run: bridge_yago3_10, graph: yago3_10}]}
@@ -187,8 +187,9 @@ stages:
       src/pathe/kernels/threads.py, src/pathe/kernels/vectors.py, src/pathe/models/checkpoint.py,
       src/pathe/models/complex.py, src/pathe/models/negatives.py, src/pathe/models/popularity.py,
       src/pathe/models/protocol.py, src/pathe/models/sketch.py, src/pathe/models/tasks.py,
-      src/pathe/models/transductive.py, src/pathe/training/loop.py, src/pathe/training/muon.py,
-      src/pathe/training/settings.py, src/pathe/training/trainer.py, src/pathe/training/validation.py,
+      src/pathe/models/transductive.py, src/pathe/processes.py, src/pathe/training/gradients.py,
+      src/pathe/training/loop.py, src/pathe/training/muon.py, src/pathe/training/settings.py,
+      src/pathe/training/trainer.py, src/pathe/training/validation.py,
     ]
     params: ["runs.${run}"]
     outs:
@@ -225,7 +226,7 @@ stages:
       src/pathe/evaluation/ranking.py, src/pathe/graph/dataset.py, src/pathe/graph/graph.py, src/pathe/graph/hiding.py,
       src/pathe/graph/mirrors.py, src/pathe/graph/numbering.py, src/pathe/graph/relabel.py, src/pathe/graph/source.py,
       src/pathe/graph/storage.py, src/pathe/kernels/ranks.py, src/pathe/kernels/threads.py,
-      src/pathe/models/protocol.py, src/pathe/report/results.py, src/pathe/report/table.py,
+      src/pathe/models/protocol.py, src/pathe/processes.py, src/pathe/report/results.py, src/pathe/report/table.py,
     ]
     outs: [{"metrics/queries/${graph}.json": {cache: false}}]
   queries_yago3_10: {<<: *queries, vars: [{graph: yago3_10}]}

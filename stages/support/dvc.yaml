@@ -75,7 +75,7 @@ stages:
       src/pathe/evaluation/ranking.py, src/pathe/graph/dataset.py, src/pathe/graph/graph.py, src/pathe/graph/hiding.py,
       src/pathe/graph/mirrors.py, src/pathe/graph/numbering.py, src/pathe/graph/relabel.py, src/pathe/graph/source.py,
       src/pathe/graph/storage.py, src/pathe/kernels/ranks.py, src/pathe/kernels/threads.py,
-      src/pathe/models/protocol.py, src/pathe/report/results.py, src/pathe/report/table.py,
+      src/pathe/models/protocol.py, src/pathe/processes.py, src/pathe/report/results.py, src/pathe/report/table.py,
     ]
     outs: [{"metrics/queries/${graph}.json": {cache: false}}]
   queries_wn18rr: {<<: *queries, vars: [{graph: wn18rr}]}
@@ -90,7 +90,7 @@ stages:
       src/pathe/config.py, src/pathe/evaluation/breakdown.py, src/pathe/evaluation/ranking.py,
       src/pathe/graph/dataset.py, src/pathe/graph/graph.py, src/pathe/graph/hiding.py, src/pathe/graph/mirrors.py,
       src/pathe/graph/numbering.py, src/pathe/graph/relabel.py, src/pathe/graph/source.py, src/pathe/graph/storage.py,
-      src/pathe/kernels/ranks.py, src/pathe/kernels/threads.py, src/pathe/models/protocol.py,
+      src/pathe/kernels/ranks.py, src/pathe/kernels/threads.py, src/pathe/models/protocol.py, src/pathe/processes.py,
       src/pathe/report/results.py, src/pathe/report/table.py,
     ]
     outs: [{"metrics/queries/${graph}.json": {cache: false}}]
