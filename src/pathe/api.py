@@ -50,7 +50,7 @@ def train(
     max_minutes: float | None = None,
     seed: int | None = None,
     split_seed: int = 0,
-    device: str = "cpu",
+    device: str = "auto",
     config: FilePath | Mapping[str, Any] | None = None,
     log: str | Sequence[str] = (),
     resume: bool = False,
@@ -113,7 +113,7 @@ def evaluate(
     breakdown: bool = False,
     ranks: FilePath | None = None,
     assume_new: bool = False,
-    device: str = "cpu",
+    device: str = "auto",
     columns: Columns = None,
     progress: bool = True,
 ) -> dict[str, Any]:

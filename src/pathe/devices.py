@@ -8,10 +8,12 @@ from pathe.errors import PatheError
 
 
 def find_device(name: str) -> torch.device:
+    if name == "auto":
+        name = "cuda" if torch.cuda.is_available() else "cpu"
     try:
         device = torch.device(name)
     except RuntimeError:
-        raise PatheError(f"--device is {name!r}; choose cpu, cuda or cuda:N") from None
+        raise PatheError(f"--device is {name!r}; choose auto, cpu, cuda or cuda:N") from None
     if device.type == "cuda" and device.index is None:  # under torchrun, each process takes its own card
         device = torch.device("cuda", int(os.environ.get("LOCAL_RANK", 0)))
     if device.type != "cpu" and not (device.type == "cuda" and (device.index or 0) < torch.cuda.device_count()):

@@ -39,7 +39,7 @@ def evaluate(
         bool,
         Option("--assume-new", help="Vouch that the model was not trained on the triples, where GRAPH has changed."),
     ] = False,
-    device: Device = "cpu",
+    device: Device = "auto",
     columns: Columns = None,
     as_json: Json = False,
 ) -> None:

@@ -18,5 +18,7 @@ Candidates = Annotated[
     Path | None, Option("--candidates", metavar="FILE", help="Rank only these entities, one label a line.")
 ]
 SplitSeed = Annotated[int, Option("--split-seed", metavar="N", min=0, help="Decides how one file is split.")]
-Device = Annotated[str, Option("--device", metavar="DEVICE", help="cpu, cuda, cuda:1 and so on.")]
+Device = Annotated[
+    str, Option("--device", metavar="DEVICE", help="cpu, cuda or cuda:N; auto takes a GPU if there is one.")
+]
 Json = Annotated[bool, Option("--json", help="Print JSON, and nothing else, on standard output.")]

@@ -25,7 +25,7 @@ def train(
     ] = None,
     seed: Annotated[int | None, Option(metavar="N", help="Decides the weights, but not the split.")] = None,
     split_seed: SplitSeed = 0,
-    device: Device = "cpu",
+    device: Device = "auto",
     config: Annotated[Path | None, Option(metavar="FILE", help="YAML with `model:` and `train:` blocks.")] = None,
     pairs: Annotated[
         list[str] | None, Option("--set", metavar="KEY=VALUE", help="One setting, such as train.steps=500.")

@@ -7,11 +7,17 @@ from torch import Tensor
 from torch.nn.functional import pad, rms_norm
 
 from pathe.kernels.bridge.layout import ABSENT, EPSILON, Edges, Limits, Pool, Prior, Queries, Shortlist, Weights
+from pathe.kernels.segments import segment_sums
 
 
 def _threshold(keys: Tensor, most: int) -> Tensor:
     """[Q, 1]: the (most + 1)th largest key of each row."""
     return pad(keys, (0, 1), value=-torch.inf).topk(min(most, keys.shape[1]) + 1).values[:, -1:]
+
+
+def dense_bytes(graph: Edges, w: Weights) -> int:
+    """About what the form below holds at once: eight floats for each number of each hop's states, and each edge."""
+    return 32 * (w.focus.numel() * len(graph.row) + len(w.focus) * len(graph.target))
 
 
 def find_shortlist_torch(
@@ -48,7 +54,7 @@ def find_shortlist_torch(
         query, edge = walked.nonzero(as_tuple=True)
         sent = (state * w.send[row])[query, sender[edge]] * weight[query, by[edge]]
         slot = query * entities + to[edge]
-        message = state.new_zeros(count * entities, width).index_add(0, slot, sent).view_as(state)
+        message = segment_sums(sent, slot, count * entities).view_as(state)
         got = slot.bincount(minlength=count * entities).view(count, entities) > 0
         normal = rms_norm(message @ w.linear[hop] + w.bias[hop], [width], eps=EPSILON)
         return state + got[..., None] * (normal * w.gain[hop] + w.shift[hop]).relu(), got

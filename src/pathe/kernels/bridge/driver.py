@@ -9,7 +9,7 @@ import torch
 from torch import Tensor
 
 from pathe.kernels.bridge import hops, search
-from pathe.kernels.bridge.dense import find_shortlist_torch
+from pathe.kernels.bridge.dense import dense_bytes, find_shortlist_torch
 from pathe.kernels.bridge.layout import ABSENT, Edges, Limits, Pool, Prior, Queries, Shortlist, Trace, Weights
 from pathe.kernels.threads import in_lanes
 from pathe.kernels.vectors import rows
@@ -36,8 +36,21 @@ class Task(NamedTuple):
 
 def find_shortlist(task: Task, weights: Weights) -> Shortlist:
     """Each query's shortlist with its states, which are differentiable in the weights."""
-    if not weights.start.is_cpu:
+    if weights.start.is_cpu:
+        return _find_compiled(task, weights)
+    if dense_bytes(task.graph, weights) <= spare_bytes(weights.start.device):
         return find_shortlist_torch(*task, weights)
+    # The graph is too large for the card, so the CPU searches.
+    task = task._replace(prior=Prior(*(tensor.cpu() for tensor in task.prior)))
+    found = _find_compiled(task, Weights(*(tensor.cpu() for tensor in weights)))
+    return Shortlist(*(tensor.to(weights.start.device) for tensor in found))
+
+
+def spare_bytes(device: torch.device) -> int:
+    return torch.cuda.get_device_properties(device).total_memory // 2
+
+
+def _find_compiled(task: Task, weights: Weights) -> Shortlist:
     if torch.is_grad_enabled():
         return Shortlist(*_Search.apply(task, *weights))
     return _search(task, weights, record=False)[0]
