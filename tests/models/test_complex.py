@@ -48,7 +48,7 @@ def test_scores_are_those_of_pykeen(graph):
 
 
 def test_the_loss_and_its_gradient_are_those_of_the_formula(graph):
-    model, batch = random_model(graph, regularisation=0.07, relation_weight=0.6), graph.triples[::2]
+    model, batch = random_model(graph, regularisation=0.07), graph.triples[::2]
     entities, types = as_complex(model)
     scores = torch.einsum("ak,qk,ek->aqe", entities, types, entities.conj()).real
     facts, losses = set(map(tuple, directed(graph.triples, RELATIONS).tolist())), []
@@ -56,8 +56,7 @@ def test_the_loss_and_its_gradient_are_those_of_the_formula(graph):
         rivals = [entity for entity in range(ENTITIES) if (anchor, asked, entity) not in facts]
         odds = (scores[anchor, asked, rivals] - scores[anchor, asked, answer]).exp().sum() / (ENTITIES - len(rivals))
         cubes = torch.stack([entities[anchor], types[asked], entities[answer]]).abs().pow(3).sum()
-        by_relation = scores[anchor, :, answer].view(2, RELATIONS).log_softmax(1).flatten()
-        losses.append(odds.log1p() + 0.07 * cubes - 0.6 * by_relation[asked])
+        losses.append(odds.log1p() + 0.07 * cubes)
     found, expected = model.loss(graph, batch, Hiding(), np.random.default_rng(0)), torch.stack(losses).mean()
     torch.testing.assert_close(found, expected)
     torch.testing.assert_close(*(torch.autograd.grad(loss, list(model.parameters())) for loss in (found, expected)))

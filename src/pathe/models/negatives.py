@@ -1,8 +1,12 @@
 """One sample of negatives for all the queries of a training step."""
 
 import numpy as np
+from torch import Tensor
 
 from pathe.graph.graph import Graph
+
+MASKED = -1e9
+"""The score of a negative that is a known answer. Finite, so that a query with no other negative gives no NaN."""
 
 
 def draw_negatives(graph: Graph, count: int, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
@@ -20,3 +24,12 @@ def draw_negatives(graph: Graph, count: int, rng: np.random.Generator) -> tuple[
     chances = graph.derived("negative chances", build)
     negatives, times = np.unique(rng.choice(graph.num_entities, count, p=chances), return_counts=True)
     return negatives, np.log(times / (count * chances[negatives])).astype(np.float32)
+
+
+def mask_drawn(scores: Tensor, negatives: np.ndarray, graph: Graph, rows: np.ndarray, entities: np.ndarray) -> None:
+    """In [Q, negatives] scores, mask entities[i] for the query rows[i], wherever that entity was drawn."""
+    columns = np.full(graph.num_entities, -1)
+    columns[negatives] = np.arange(len(negatives))
+    drawn = columns[entities] >= 0
+    # A masked score has no share of the softmax, and so no gradient, without autograd copying the matrix.
+    scores.detach()[rows[drawn], columns[entities[drawn]]] = MASKED
