@@ -59,7 +59,7 @@ runs:
     train: {seed: 0, steps: auto}
   codex_m:
     model: {walks_per_entity: 20, walk_steps: 10, shortest_walk: 2, walk_seed: 0}
-    train: {seed: 0, steps: 400}
+    train: {seed: 0, steps: 700}
 
   # PathE at the published sizes.
   wn18rr:
@@ -232,11 +232,11 @@ runs:
 
   # ComplEx.
   complex_fb15k237:
-    model: {rank: 64}
-    train: {seed: 0, steps: auto}
+    model: {rank: 128, regularisation: 0.05}
+    train: {seed: 0, steps: 1200, learning_rate: 0.03, validations: 3, validation_triples: 5000}
   complex_wn18rr:
-    model: {rank: 64}
-    train: {seed: 0, steps: auto}
+    model: {rank: 128, regularisation: 0.1}
+    train: {seed: 0, steps: 800, learning_rate: 0.1, validations: 3, validation_triples: 5000}
 
   # stages/large/dvc.yaml. PathE has the published sizes, and as many passes as its published checkpoints. None is tuned.
   codex_l:
@@ -295,8 +295,8 @@ runs:
     model: {hops: auto}
     train: {seed: 0, steps: auto}
   complex_codex_l:
-    model: {rank: 64}
+    model: {rank: 128}
     train: {seed: 0, steps: auto}
   complex_yago3_10:
-    model: {rank: 64}
+    model: {rank: 128}
     train: {seed: 0, steps: auto}

@@ -146,9 +146,10 @@ stages:
       src/pathe/config.py, src/pathe/evaluation/ranking.py, src/pathe/graph/dataset.py, src/pathe/graph/graph.py,
       src/pathe/graph/hiding.py, src/pathe/graph/mirrors.py, src/pathe/graph/numbering.py, src/pathe/graph/relabel.py,
       src/pathe/graph/source.py, src/pathe/graph/storage.py, src/pathe/kernels/bags.py, src/pathe/kernels/bridge,
-      src/pathe/kernels/ranks.py, src/pathe/kernels/threads.py, src/pathe/kernels/vectors.py, src/pathe/models/bridge,
-      src/pathe/models/checkpoint.py, src/pathe/models/popularity.py, src/pathe/models/protocol.py,
-      src/pathe/models/sketch.py, src/pathe/models/tasks.py, src/pathe/models/transductive.py, src/pathe/processes.py,
+      src/pathe/kernels/ranks.py, src/pathe/kernels/segments.py, src/pathe/kernels/threads.py,
+      src/pathe/kernels/vectors.py, src/pathe/models/bridge, src/pathe/models/checkpoint.py,
+      src/pathe/models/popularity.py, src/pathe/models/protocol.py, src/pathe/models/sketch.py,
+      src/pathe/models/tasks.py, src/pathe/models/transductive.py, src/pathe/processes.py,
       src/pathe/training/gradients.py, src/pathe/training/loop.py, src/pathe/training/muon.py,
       src/pathe/training/settings.py, src/pathe/training/trainer.py, src/pathe/training/validation.py,
     ]
@@ -164,9 +165,10 @@ stages:
       src/pathe/evaluation/ranking.py, src/pathe/graph/dataset.py, src/pathe/graph/graph.py, src/pathe/graph/hiding.py,
       src/pathe/graph/mirrors.py, src/pathe/graph/numbering.py, src/pathe/graph/relabel.py, src/pathe/graph/source.py,
       src/pathe/graph/storage.py, src/pathe/kernels/bags.py, src/pathe/kernels/bridge, src/pathe/kernels/ranks.py,
-      src/pathe/kernels/threads.py, src/pathe/kernels/vectors.py, src/pathe/models/bridge,
-      src/pathe/models/checkpoint.py, src/pathe/models/popularity.py, src/pathe/models/protocol.py,
-      src/pathe/models/sketch.py, src/pathe/models/tasks.py, src/pathe/models/transductive.py, src/pathe/processes.py,
+      src/pathe/kernels/segments.py, src/pathe/kernels/threads.py, src/pathe/kernels/vectors.py,
+      src/pathe/models/bridge, src/pathe/models/checkpoint.py, src/pathe/models/popularity.py,
+      src/pathe/models/protocol.py, src/pathe/models/sketch.py, src/pathe/models/tasks.py,
+      src/pathe/models/transductive.py, src/pathe/processes.py,
     ]
     outs: [{"metrics/${run}.json": {cache: false}}, {"metrics/ranks/${run}.parquet": {cache: false}}]
   train_bridge_yago3_10: {<<: *train_bridge, vars: [{run: bridge_yago3_10, graph: yago3_10}]}
