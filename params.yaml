@@ -65,10 +65,14 @@ runs:
   wn18rr:
     model: {
       node_projector: GCN, embedding_dim: 128, nhead: 4, num_encoder_layers: 2, dim_feedforward: 256,
-      ent_aggregation: transformer, num_agg_layers: 2, paths_per_entity: 2, walks_per_entity: 20, walk_steps: 10,
-      shortest_walk: 2, walk_seed: 0,
+      ent_aggregation: transformer, num_agg_layers: 2, paths_per_entity: 2, count_dropout: 0.0, log_counts: false,
+      hide_targets: false, num_negatives: 256, muon: true, walks_per_entity: 20, walk_steps: 10, shortest_walk: 2,
+      walk_seed: 0,
     }
-    train: {seed: 0, steps: auto}
+    train: {
+      seed: 0, batch_size: 256, steps: 1500, learning_rate: 0.003, matrix_share: 2.0, validations: 3,
+      validation_triples: 3000,
+    }
   relations_fb15k237:
     model: {
       task: relation, node_projector: GCN, embedding_dim: 64, nhead: 4, num_encoder_layers: 1, dim_feedforward: 128,
