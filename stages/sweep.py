@@ -14,7 +14,7 @@ from deps import read_stages
 from stage import MAIN_RUN, curve_file, print_rows, run_settings
 
 from pathe.cli.console import reporting
-from pathe.config import check_choice, parse_pairs, read_settings
+from pathe.config import parse_pairs, read_settings, suggestion
 from pathe.errors import PatheError
 
 Grid = dict[str, list[Any]]
@@ -53,7 +53,8 @@ def draw(grids: list[Grid], trials: int, seed: int) -> list[dict[str, Any]]:
 def model_of(run: str) -> str:
     stages = read_stages(Path("dvc.yaml").read_text(encoding="utf-8"))
     runs = [name.removeprefix("train_") for name in stages if name.startswith("train_") and "params" in stages[name]]
-    check_choice("RUN", run, runs)
+    if run not in runs:
+        raise PatheError(f"dvc.yaml has no stage train_{run} with settings to search; {suggestion(run, runs)}")
     return stages[f"train_{run}"]["cmd"].split()[-1]
 
 
@@ -62,6 +63,14 @@ def output(*command: str) -> str:
     if done.returncode:
         raise PatheError(done.stderr.strip())
     return done.stdout
+
+
+def finished(prefix: str) -> list[str]:
+    """The git references of the present commit's experiments whose names begin so."""
+    commit = output("git", "rev-parse", "HEAD").strip()
+    return output(
+        "git", "for-each-ref", "--format=%(refname)", f"refs/exps/{commit[:2]}/{commit[2:]}/{prefix}*"
+    ).split()
 
 
 @app.command()
@@ -88,6 +97,8 @@ def queue(
     for point in points:
         if configs(model, settings | point)[1].validations == 0:
             raise PatheError("train.validations is 0, which leaves nothing to choose a trial by")
+    if finished(f"{run}-sweep{seed}-"):
+        raise PatheError(f"this commit has trials of {run} with --seed {seed} already; give another seed")
     block = "" if run == MAIN_RUN else f"runs.{run}."
     for number, point in enumerate(points, 1):
         name = f"{run}-sweep{seed}-{number}"
@@ -100,9 +111,8 @@ def queue(
 @reporting()
 def results(run: str) -> None:
     """List the finished trials of the present commit by their validation MRR, with the settings that differ."""
-    commit = output("git", "rev-parse", "HEAD").strip()
-    pattern, trials = f"refs/exps/{commit[:2]}/{commit[2:]}/{run}-sweep*", []
-    for ref in output("git", "for-each-ref", "--format=%(refname)", pattern).split():
+    trials = []
+    for ref in finished(f"{run}-sweep"):
         curve = json.loads(output("git", "show", f"{ref}:{curve_file(run).as_posix()}"))
         settings = read_settings(run_settings(run, yaml.safe_load(output("git", "show", f"{ref}:params.yaml"))))
         trials.append((ref.rpartition("/")[2], max(row["mrr"] for row in curve), settings))

@@ -38,6 +38,10 @@ def write_params(**blocks):
     Path("params.yaml").write_text(yaml.safe_dump({"graphs": {}, **blocks}))
 
 
+def search_path():
+    return f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+
+
 def read_json(path):
     return json.loads(Path(path).read_bytes())
 
@@ -50,8 +54,11 @@ def shell(tmp_path):
         shutil.copy(ROOT / name, tmp_path / name)
     shutil.copytree(ROOT / "stages", tmp_path / "stages")
     (tmp_path / "src").symlink_to(ROOT / "src")
-    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
-    environment = os.environ | {"PATH": path, "DVC_SITE_CACHE_DIR": str(tmp_path / ".dvc/tmp/site"), "PATHE_LOG": ""}
+    environment = os.environ | {
+        "PATH": search_path(),
+        "DVC_SITE_CACHE_DIR": str(tmp_path / ".dvc/tmp/site"),
+        "PATHE_LOG": "",
+    }
 
     def call(command, status=0):
         done = subprocess.run(command, shell=True, cwd=tmp_path, env=environment, capture_output=True, text=True)
@@ -184,11 +191,14 @@ def test_a_sweep_can_draw_each_point_of_the_articles_space_once(script, task, si
 def test_a_sweep_queues_training_alone_and_nothing_if_a_trial_is_wrong(script, monkeypatch):
     sweep, commands = script("sweep"), []
     monkeypatch.setattr(sweep, "output", lambda *command: commands.append(" ".join(command[2:])))
+    monkeypatch.setattr(sweep, "finished", lambda prefix: prefix == "umls-sweep7-")
     for name in "dvc.yaml", "params.yaml":
         shutil.copy(ROOT / name, name)
     Path("space.yaml").write_text("model.nhead: [2, 4, 3]")
     with pytest.raises(PatheError, match="nhead is 3"):
         sweep.queue.__wrapped__("umls", space=Path("space.yaml"))
+    with pytest.raises(PatheError, match="another seed"):
+        sweep.queue.__wrapped__("umls", seed=7, space=ROOT / "stages/spaces/link.yaml")
     assert not commands
     sweep.queue("umls", space=Path("space.yaml"), pairs=["model.nhead=4"])
     assert commands == [
@@ -214,6 +224,18 @@ def test_a_sweeps_results_go_by_the_best_validation_of_each_trial(script, capsys
     sweep.results("umls")
     rows = [line.split() for line in capsys.readouterr().out.splitlines()]
     assert rows[1:] == [["umls-sweep0-2", "0.4000", "4"], ["umls-sweep0-1", "0.3000", "1"]]
+
+
+@pytest.mark.parametrize(("source", "reused"), [("same", True), ("edited", False)])
+def test_a_queued_workspace_takes_compiled_kernels_only_for_the_same_sources(tmp_path, source, reused):
+    root, copy = (tmp_path / place / "src/pathe/kernels" for place in ("root", "copy"))
+    for file, text in {root / "a.py": "same", root / "__pycache__/a.nbi": "", copy / "a.py": source}.items():
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_text(text)
+    environment = os.environ | {"DVC_ROOT": str(tmp_path / "root"), "PATH": search_path()}
+    subprocess.run(["sh", ROOT / "stages/run", "-c", ""], cwd=tmp_path / "copy", env=environment, check=True)
+    assert (copy / "__pycache__/a.nbi").exists() == reused
+    assert (copy / "a.py").read_text() == source
 
 
 def test_an_unknown_setting_stops_a_stage_with_one_message(shell, tmp_path):
