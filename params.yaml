@@ -76,10 +76,13 @@ runs:
   relations_fb15k237:
     model: {
       task: relation, node_projector: GCN, embedding_dim: 64, nhead: 4, num_encoder_layers: 1, dim_feedforward: 128,
-      ent_aggregation: avg, paths_per_entity: 2, label_smoothing: 0.1, walks_per_entity: 20, walk_steps: 20,
-      shortest_walk: 2, walk_seed: 0,
+      ent_aggregation: avg, paths_per_entity: 2, label_smoothing: 0.1, count_dropout: 0.0, log_counts: false,
+      hide_targets: false, muon: true, walks_per_entity: 20, walk_steps: 20, shortest_walk: 2, walk_seed: 0,
     }
-    train: {seed: 0, steps: auto}
+    train: {
+      seed: 0, batch_size: 1024, steps: 300, learning_rate: 0.003, matrix_share: 2.0, validations: 3,
+      validation_triples: 5000,
+    }
   relations_wn18rr:
     model: {
       task: relation, node_projector: GCN, embedding_dim: 32, nhead: 4, num_encoder_layers: 2, dim_feedforward: 128,
