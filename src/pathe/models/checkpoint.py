@@ -187,7 +187,7 @@ def _read(folder: Path, given: type[Model] | None) -> Trained:
         raise PatheError(f"{file} is truncated or damaged: its checksum differs; copy the model again")
     kind = _class_of(folder, description["model"], given)
     labels = ["relations", "entities"] if issubclass(kind, Transductive) else ["relations"]
-    config = build(kind.config_type, description["config"]["model"], "model")
+    config: Any = build(kind.config_type, description["config"]["model"], "model")
     with torch.random.fork_rng(devices=[]):
         model = kind(config, *(tuple(description[key]) for key in labels))
     try:

@@ -75,7 +75,7 @@ class ComplEx(Transductive):
 
     @classmethod
     def complete(cls, config: ComplExConfig, graph: Graph, valid: np.ndarray) -> ComplExConfig:
-        derived = {
+        derived: dict[str, Any] = {
             "rank": int(np.clip(_MOST_NUMBERS // graph.num_entities // 16 * 16, 16, 128)),
             "regularisation": _sparseness(graph),
         }
