@@ -63,129 +63,98 @@ runs:
 
   # PathE at the published sizes.
   wn18rr:
-    model: {
-      node_projector: GCN, embedding_dim: 128, nhead: 4, num_encoder_layers: 2, dim_feedforward: 256,
-      ent_aggregation: transformer, num_agg_layers: 2, paths_per_entity: 2, count_dropout: 0.0, log_counts: false,
-      hide_targets: false, num_negatives: 256, muon: true, walks_per_entity: 20, walk_steps: 10, shortest_walk: 2,
-      walk_seed: 0,
-    }
-    train: {
-      seed: 0, batch_size: 256, steps: 1500, learning_rate: 0.003, matrix_share: 2.0, validations: 3,
-      validation_triples: 3000,
-    }
+    model: {node_projector: GCN, embedding_dim: 128, nhead: 4, num_encoder_layers: 2, dim_feedforward: 256,
+            ent_aggregation: transformer, num_agg_layers: 2, paths_per_entity: 2, count_dropout: 0.0, log_counts: false,
+            hide_targets: false, num_negatives: 256, muon: true, walks_per_entity: 20, walk_steps: 10, shortest_walk: 2,
+            walk_seed: 0}
+    train: {seed: 0, batch_size: 256, steps: 1500, learning_rate: 0.003, matrix_share: 2.0, validations: 3,
+            validation_triples: 3000}
   relations_fb15k237:
-    model: {
-      task: relation, node_projector: GCN, embedding_dim: 64, nhead: 4, num_encoder_layers: 1, dim_feedforward: 128,
-      ent_aggregation: avg, paths_per_entity: 2, label_smoothing: 0.1, count_dropout: 0.0, log_counts: false,
-      hide_targets: false, muon: true, walks_per_entity: 20, walk_steps: 20, shortest_walk: 2, walk_seed: 0,
-    }
-    train: {
-      seed: 0, batch_size: 1024, steps: 300, learning_rate: 0.003, matrix_share: 2.0, validations: 3,
-      validation_triples: 5000,
-    }
+    model: {task: relation, node_projector: GCN, embedding_dim: 64, nhead: 4, num_encoder_layers: 1,
+            dim_feedforward: 128, ent_aggregation: avg, paths_per_entity: 2, label_smoothing: 0.1, count_dropout: 0.0,
+            log_counts: false, hide_targets: false, muon: true, walks_per_entity: 20, walk_steps: 20, shortest_walk: 2,
+            walk_seed: 0}
+    train: {seed: 0, batch_size: 1024, steps: 300, learning_rate: 0.003, matrix_share: 2.0, validations: 3,
+            validation_triples: 5000}
   relations_wn18rr:
-    model: {
-      task: relation, node_projector: GCN, embedding_dim: 32, nhead: 4, num_encoder_layers: 2, dim_feedforward: 128,
-      ent_aggregation: transformer, num_agg_layers: 1, paths_per_entity: 2, label_smoothing: 0.01, walks_per_entity: 20,
-      walk_steps: 20, shortest_walk: 2, walk_seed: 0,
-    }
-    train: {seed: 0, steps: auto}
+    model: {task: relation, node_projector: GCN, embedding_dim: 32, nhead: 4, num_encoder_layers: 2,
+            dim_feedforward: 128, ent_aggregation: transformer, num_agg_layers: 1, paths_per_entity: 2,
+            label_smoothing: 0.01, count_dropout: 0.0, log_counts: false, hide_targets: true, muon: true,
+            walks_per_entity: 20, walk_steps: 20, shortest_walk: 2, walk_seed: 0}
+    train: {seed: 0, batch_size: 512, steps: 240, learning_rate: 0.003, matrix_share: 2.0, validations: 2,
+            validation_triples: 3000}
   fb15k237_v1:
-    model: {
-      ent_aggregation: avg, paths_per_entity: 1, walks_per_entity: 20, walk_steps: 10, shortest_walk: 1, walk_seed: 0,
-    }
-    train: {seed: 0, steps: auto}
+    model: {ent_aggregation: avg, paths_per_entity: 1, count_dropout: 0.5, log_counts: false, hide_targets: false,
+            num_negatives: 256, muon: true, walks_per_entity: 20, walk_steps: 10, shortest_walk: 1, walk_seed: 0}
+    train: {seed: 0, batch_size: 256, steps: 600, learning_rate: 0.003, matrix_share: 2.0, validations: 3,
+            validation_triples: 2000}
   fb15k237_v2:
-    model: {
-      ent_aggregation: avg, paths_per_entity: 1, walks_per_entity: 20, walk_steps: 10, shortest_walk: 1, walk_seed: 0,
-    }
-    train: {seed: 0, steps: auto}
+    model: {ent_aggregation: avg, paths_per_entity: 1, count_dropout: 0.5, log_counts: false, hide_targets: false,
+            num_negatives: 256, muon: true, walks_per_entity: 20, walk_steps: 10, shortest_walk: 1, walk_seed: 0}
+    train: {seed: 0, batch_size: 256, steps: 600, learning_rate: 0.003, matrix_share: 2.0, validations: 3,
+            validation_triples: 2000}
   fb15k237_v3:
-    model: {
-      ent_aggregation: avg, paths_per_entity: 1, walks_per_entity: 20, walk_steps: 10, shortest_walk: 1, walk_seed: 0,
-    }
-    train: {seed: 0, steps: auto}
+    model: {ent_aggregation: avg, paths_per_entity: 1, count_dropout: 0.5, log_counts: false, hide_targets: false,
+            num_negatives: 256, muon: true, walks_per_entity: 20, walk_steps: 10, shortest_walk: 1, walk_seed: 0}
+    train: {seed: 0, batch_size: 256, steps: 600, learning_rate: 0.003, matrix_share: 2.0, validations: 3,
+            validation_triples: 2000}
   fb15k237_v4:
-    model: {
-      ent_aggregation: avg, paths_per_entity: 1, walks_per_entity: 20, walk_steps: 10, shortest_walk: 1, walk_seed: 0,
-    }
-    train: {seed: 0, steps: auto}
+    model: {ent_aggregation: avg, paths_per_entity: 1, count_dropout: 0.5, log_counts: false, hide_targets: false,
+            num_negatives: 256, muon: true, walks_per_entity: 20, walk_steps: 10, shortest_walk: 1, walk_seed: 0}
+    train: {seed: 0, batch_size: 256, steps: 600, learning_rate: 0.003, matrix_share: 2.0, validations: 3,
+            validation_triples: 2000}
   wn18rr_v1:
-    model: {
-      ent_aggregation: avg, paths_per_entity: 1, walks_per_entity: 20, walk_steps: 10, shortest_walk: 1, walk_seed: 0,
-    }
-    train: {seed: 0, steps: auto}
+    model: {ent_aggregation: avg, paths_per_entity: 1, count_dropout: 0.5, log_counts: false, hide_targets: false,
+            num_negatives: 256, muon: true, walks_per_entity: 20, walk_steps: 10, shortest_walk: 1, walk_seed: 0}
+    train: {seed: 0, batch_size: 256, steps: 600, learning_rate: 0.003, matrix_share: 2.0, validations: 3,
+            validation_triples: 2000}
   wn18rr_v2:
-    model: {
-      ent_aggregation: avg, paths_per_entity: 1, walks_per_entity: 20, walk_steps: 10, shortest_walk: 1, walk_seed: 0,
-    }
-    train: {seed: 0, steps: auto}
+    model: {ent_aggregation: avg, paths_per_entity: 1, count_dropout: 0.5, log_counts: false, hide_targets: false,
+            num_negatives: 256, muon: true, walks_per_entity: 20, walk_steps: 10, shortest_walk: 1, walk_seed: 0}
+    train: {seed: 0, batch_size: 256, steps: 600, learning_rate: 0.003, matrix_share: 2.0, validations: 3,
+            validation_triples: 2000}
   wn18rr_v3:
-    model: {
-      ent_aggregation: avg, paths_per_entity: 1, walks_per_entity: 20, walk_steps: 10, shortest_walk: 1, walk_seed: 0,
-    }
-    train: {seed: 0, steps: auto}
+    model: {ent_aggregation: avg, paths_per_entity: 1, count_dropout: 0.5, log_counts: false, hide_targets: false,
+            num_negatives: 256, muon: true, walks_per_entity: 20, walk_steps: 10, shortest_walk: 1, walk_seed: 0}
+    train: {seed: 0, batch_size: 256, steps: 600, learning_rate: 0.003, matrix_share: 2.0, validations: 3,
+            validation_triples: 2000}
   wn18rr_v4:
-    model: {
-      ent_aggregation: avg, paths_per_entity: 1, walks_per_entity: 20, walk_steps: 10, shortest_walk: 1, walk_seed: 0,
-    }
-    train: {seed: 0, steps: auto}
+    model: {ent_aggregation: avg, paths_per_entity: 1, count_dropout: 0.5, log_counts: false, hide_targets: false,
+            num_negatives: 256, muon: true, walks_per_entity: 20, walk_steps: 10, shortest_walk: 1, walk_seed: 0}
+    train: {seed: 0, batch_size: 256, steps: 600, learning_rate: 0.003, matrix_share: 2.0, validations: 3,
+            validation_triples: 2000}
 
   # The top-level blocks with one change, which comes first. `hidden` changes how the counts and walks are read.
   fb15k237_no_aggregator:
-    model: {
-      ent_aggregation: avg, count_dropout: 0.5, log_counts: false, hide_targets: false, walks_per_entity: 20,
-      walk_steps: 10, shortest_walk: 2, walk_seed: 0,
-    }
-    train: {
-      seed: 0, batch_size: 4096, steps: 1400, learning_rate: 0.004, warmup_steps: 20, clip_norm: 1.0, weight_decay: 0.0,
-      averaging: 0.0, patience: 5, validations: 7, validation_triples: 5000,
-    }
+    model: {ent_aggregation: avg, count_dropout: 0.5, log_counts: false, hide_targets: false, walks_per_entity: 20,
+            walk_steps: 10, shortest_walk: 2, walk_seed: 0}
+    train: {seed: 0, batch_size: 4096, steps: 1400, learning_rate: 0.004, warmup_steps: 20, clip_norm: 1.0,
+            weight_decay: 0.0, averaging: 0.0, patience: 5, validations: 7, validation_triples: 5000}
   fb15k237_one_path:
-    model: {
-      paths_per_entity: 1, count_dropout: 0.5, log_counts: false, hide_targets: false, walks_per_entity: 20,
-      walk_steps: 10, shortest_walk: 2, walk_seed: 0,
-    }
-    train: {
-      seed: 0, batch_size: 4096, steps: 1400, learning_rate: 0.004, warmup_steps: 20, clip_norm: 1.0, weight_decay: 0.0,
-      averaging: 0.0, patience: 5, validations: 7, validation_triples: 5000,
-    }
+    model: {paths_per_entity: 1, count_dropout: 0.5, log_counts: false, hide_targets: false, walks_per_entity: 20,
+            walk_steps: 10, shortest_walk: 2, walk_seed: 0}
+    train: {seed: 0, batch_size: 4096, steps: 1400, learning_rate: 0.004, warmup_steps: 20, clip_norm: 1.0,
+            weight_decay: 0.0, averaging: 0.0, patience: 5, validations: 7, validation_triples: 5000}
   fb15k237_paths4:
-    model: {
-      paths_per_entity: 2, count_dropout: 0.5, log_counts: false, hide_targets: false, walks_per_entity: 20,
-      walk_steps: 10, shortest_walk: 2, walk_seed: 0,
-    }
-    train: {
-      seed: 0, batch_size: 4096, steps: 1400, learning_rate: 0.004, warmup_steps: 20, clip_norm: 1.0, weight_decay: 0.0,
-      averaging: 0.0, patience: 5, validations: 7, validation_triples: 5000,
-    }
+    model: {paths_per_entity: 2, count_dropout: 0.5, log_counts: false, hide_targets: false, walks_per_entity: 20,
+            walk_steps: 10, shortest_walk: 2, walk_seed: 0}
+    train: {seed: 0, batch_size: 4096, steps: 1400, learning_rate: 0.004, warmup_steps: 20, clip_norm: 1.0,
+            weight_decay: 0.0, averaging: 0.0, patience: 5, validations: 7, validation_triples: 5000}
   fb15k237_paths16:
-    model: {
-      paths_per_entity: 8, count_dropout: 0.5, log_counts: false, hide_targets: false, walks_per_entity: 20,
-      walk_steps: 10, shortest_walk: 2, walk_seed: 0,
-    }
-    train: {
-      seed: 0, batch_size: 4096, steps: 1400, learning_rate: 0.004, warmup_steps: 20, clip_norm: 1.0, weight_decay: 0.0,
-      averaging: 0.0, patience: 5, validations: 7, validation_triples: 5000,
-    }
+    model: {paths_per_entity: 8, count_dropout: 0.5, log_counts: false, hide_targets: false, walks_per_entity: 20,
+            walk_steps: 10, shortest_walk: 2, walk_seed: 0}
+    train: {seed: 0, batch_size: 4096, steps: 1400, learning_rate: 0.004, warmup_steps: 20, clip_norm: 1.0,
+            weight_decay: 0.0, averaging: 0.0, patience: 5, validations: 7, validation_triples: 5000}
   fb15k237_no_positions:
-    model: {
-      positions: left_to_right, count_dropout: 0.5, log_counts: false, hide_targets: false, walks_per_entity: 20,
-      walk_steps: 10, shortest_walk: 2, walk_seed: 0,
-    }
-    train: {
-      seed: 0, batch_size: 4096, steps: 1400, learning_rate: 0.004, warmup_steps: 20, clip_norm: 1.0, weight_decay: 0.0,
-      averaging: 0.0, patience: 5, validations: 7, validation_triples: 5000,
-    }
+    model: {positions: left_to_right, count_dropout: 0.5, log_counts: false, hide_targets: false, walks_per_entity: 20,
+            walk_steps: 10, shortest_walk: 2, walk_seed: 0}
+    train: {seed: 0, batch_size: 4096, steps: 1400, learning_rate: 0.004, warmup_steps: 20, clip_norm: 1.0,
+            weight_decay: 0.0, averaging: 0.0, patience: 5, validations: 7, validation_triples: 5000}
   fb15k237_hidden:
-    model: {
-      hide_targets: true, log_counts: true, count_dropout: 0.1, walks_per_entity: 20, walk_steps: 10, shortest_walk: 2,
-      walk_seed: 0,
-    }
-    train: {
-      seed: 0, batch_size: 4096, steps: 1400, learning_rate: 0.004, warmup_steps: 20, clip_norm: 1.0, weight_decay: 0.0,
-      averaging: 0.0, patience: 5, validations: 7, validation_triples: 5000,
-    }
+    model: {hide_targets: true, log_counts: true, count_dropout: 0.1, walks_per_entity: 20, walk_steps: 10,
+            shortest_walk: 2, walk_seed: 0}
+    train: {seed: 0, batch_size: 4096, steps: 1400, learning_rate: 0.004, warmup_steps: 20, clip_norm: 1.0,
+            weight_decay: 0.0, averaging: 0.0, patience: 5, validations: 7, validation_triples: 5000}
 
   # The bridge model.
   bridge_fb15k237:
@@ -247,53 +216,39 @@ runs:
 
   # stages/large/dvc.yaml. PathE has the published sizes, and as many passes as its published checkpoints. None is tuned.
   codex_l:
-    model: {
-      node_projector: dummy, embedding_dim: 128, nhead: 2, num_encoder_layers: 2, dim_feedforward: 256,
-      ent_aggregation: transformer, num_agg_layers: 2, paths_per_entity: 4, walks_per_entity: 20, walk_steps: 10,
-      shortest_walk: 2, walk_seed: 0,
-    }
+    model: {node_projector: dummy, embedding_dim: 128, nhead: 2, num_encoder_layers: 2, dim_feedforward: 256,
+            ent_aggregation: transformer, num_agg_layers: 2, paths_per_entity: 4, walks_per_entity: 20, walk_steps: 10,
+            shortest_walk: 2, walk_seed: 0}
     train: {seed: 0, batch_size: 1024, steps: 9200, learning_rate: 0.001}
   codex_l_no_aggregator:
-    model: {
-      ent_aggregation: avg, node_projector: dummy, embedding_dim: 128, nhead: 2, num_encoder_layers: 2,
-      dim_feedforward: 256, num_agg_layers: 2, paths_per_entity: 4, walks_per_entity: 20, walk_steps: 10,
-      shortest_walk: 2, walk_seed: 0,
-    }
+    model: {ent_aggregation: avg, node_projector: dummy, embedding_dim: 128, nhead: 2, num_encoder_layers: 2,
+            dim_feedforward: 256, num_agg_layers: 2, paths_per_entity: 4, walks_per_entity: 20, walk_steps: 10,
+            shortest_walk: 2, walk_seed: 0}
     train: {seed: 0, batch_size: 1024, steps: 9200, learning_rate: 0.001}
   codex_l_one_path:
-    model: {
-      paths_per_entity: 1, node_projector: dummy, embedding_dim: 128, nhead: 2, num_encoder_layers: 2,
-      dim_feedforward: 256, ent_aggregation: transformer, num_agg_layers: 2, walks_per_entity: 20, walk_steps: 10,
-      shortest_walk: 2, walk_seed: 0,
-    }
+    model: {paths_per_entity: 1, node_projector: dummy, embedding_dim: 128, nhead: 2, num_encoder_layers: 2,
+            dim_feedforward: 256, ent_aggregation: transformer, num_agg_layers: 2, walks_per_entity: 20, walk_steps: 10,
+            shortest_walk: 2, walk_seed: 0}
     train: {seed: 0, batch_size: 1024, steps: 9200, learning_rate: 0.001}
   codex_l_paths4:
-    model: {
-      paths_per_entity: 2, node_projector: dummy, embedding_dim: 128, nhead: 2, num_encoder_layers: 2,
-      dim_feedforward: 256, ent_aggregation: transformer, num_agg_layers: 2, walks_per_entity: 20, walk_steps: 10,
-      shortest_walk: 2, walk_seed: 0,
-    }
+    model: {paths_per_entity: 2, node_projector: dummy, embedding_dim: 128, nhead: 2, num_encoder_layers: 2,
+            dim_feedforward: 256, ent_aggregation: transformer, num_agg_layers: 2, walks_per_entity: 20, walk_steps: 10,
+            shortest_walk: 2, walk_seed: 0}
     train: {seed: 0, batch_size: 1024, steps: 9200, learning_rate: 0.001}
   codex_l_paths16:
-    model: {
-      paths_per_entity: 8, node_projector: dummy, embedding_dim: 128, nhead: 2, num_encoder_layers: 2,
-      dim_feedforward: 256, ent_aggregation: transformer, num_agg_layers: 2, walks_per_entity: 20, walk_steps: 10,
-      shortest_walk: 2, walk_seed: 0,
-    }
+    model: {paths_per_entity: 8, node_projector: dummy, embedding_dim: 128, nhead: 2, num_encoder_layers: 2,
+            dim_feedforward: 256, ent_aggregation: transformer, num_agg_layers: 2, walks_per_entity: 20, walk_steps: 10,
+            shortest_walk: 2, walk_seed: 0}
     train: {seed: 0, batch_size: 1024, steps: 9200, learning_rate: 0.001}
   codex_l_no_positions:
-    model: {
-      positions: left_to_right, node_projector: dummy, embedding_dim: 128, nhead: 2, num_encoder_layers: 2,
-      dim_feedforward: 256, ent_aggregation: transformer, num_agg_layers: 2, paths_per_entity: 4, walks_per_entity: 20,
-      walk_steps: 10, shortest_walk: 2, walk_seed: 0,
-    }
+    model: {positions: left_to_right, node_projector: dummy, embedding_dim: 128, nhead: 2, num_encoder_layers: 2,
+            dim_feedforward: 256, ent_aggregation: transformer, num_agg_layers: 2, paths_per_entity: 4,
+            walks_per_entity: 20, walk_steps: 10, shortest_walk: 2, walk_seed: 0}
     train: {seed: 0, batch_size: 1024, steps: 9200, learning_rate: 0.001}
   yago3_10:
-    model: {
-      node_projector: GCN, embedding_dim: 64, nhead: 4, num_encoder_layers: 2, dim_feedforward: 256,
-      ent_aggregation: transformer, num_agg_layers: 2, paths_per_entity: 2, walks_per_entity: 20, walk_steps: 10,
-      shortest_walk: 2, walk_seed: 0,
-    }
+    model: {node_projector: GCN, embedding_dim: 64, nhead: 4, num_encoder_layers: 2, dim_feedforward: 256,
+            ent_aggregation: transformer, num_agg_layers: 2, paths_per_entity: 2, walks_per_entity: 20, walk_steps: 10,
+            shortest_walk: 2, walk_seed: 0}
     train: {seed: 0, batch_size: 1024, steps: 10500, learning_rate: 0.001}
   bridge_codex_l:
     model: {hops: auto}
