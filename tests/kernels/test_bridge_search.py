@@ -35,7 +35,8 @@ def random_task(seed, *, training=True, pooled=False, hops=3, senders=6, fanout=
     contexts = Contexts.of(graph)
     if training:
         sample, log_weight = sample_entities(graph, 25, rng)
-        contexts = contexts.restricted(np.append(sample, rng.choice(40, 15))) if pooled else contexts
+        if pooled:
+            contexts = contexts.restricted(graph, np.concatenate([sample, edges[:, 0], rng.choice(40, 5)]))
         queries, own = contexts.answered_queries(graph, edges, Hiding(every_link=bool(seed % 2)))
         noise = rng.standard_exponential(64, dtype=np.float32)
         pool = contexts.pool(sample, rng.integers(64, size=12), log_weight=log_weight, sharpness=0.8, noise=noise)
@@ -72,6 +73,26 @@ def assert_forms_agree(task, weights):
 )
 def test_search_equals_its_torch_form_in_values_and_gradients(seed, settings):
     assert_forms_agree(*random_task(seed, **settings)[1:])
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_part_of_the_graph_keeps_its_edges_and_the_sizes_and_contexts_of_the_whole(seed):
+    rng = np.random.default_rng(seed)
+    graph, entities = skewed_graph(rng), np.append(rng.choice(40, 1 + 8 * seed), 40)
+    whole = Contexts.of(graph)
+    part = whole.restricted(graph, entities)
+
+    def listed(edges, ids):
+        return [
+            (ids[source], edges.bundle_type[bundle], ids[target], edges.bundle_size[bundle])
+            for source in range(len(ids))
+            for bundle in range(*edges.first_bundle[source : source + 2])
+            for target in edges.target[slice(*edges.bundle_start[bundle : bundle + 2])]
+        ]
+
+    inside = [edge for edge in listed(whole.edges, range(41)) if edge[0] in entities and edge[2] in entities]
+    assert listed(part.edges, part.entities) == inside
+    assert (part.counts[part.edges.row] != whole.counts[whole.edges.row[part.entities]]).nnz == 0
 
 
 def test_search_grows_its_buffers(monkeypatch):

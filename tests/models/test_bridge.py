@@ -87,6 +87,22 @@ def test_training_on_part_of_a_large_graph_learns_the_rule(monkeypatch):
     assert mrr(fit(graph, triples[:40]), graph, triples[:40]) > 0.95
 
 
+def test_a_part_that_holds_the_whole_graph_gives_the_same_loss(monkeypatch):
+    graph = graph_of(random_triples(np.random.default_rng(0), 60, 300, skew=2), 70)
+    bridge = untrained(graph, negatives=100, fanout=40, fanin=5)
+    whole = bridge.loss(graph, graph.triples[::30], Hiding(), np.random.default_rng(0))
+    monkeypatch.setattr(model, "MOST_CONTEXTS", 0)
+    torch.testing.assert_close(bridge.loss(graph, graph.triples[::30], Hiding(), np.random.default_rng(0)), whole)
+
+
+def test_hidden_facts_leave_no_trace_in_later_scores():
+    graph = graph_of(random_triples(np.random.default_rng(0), 80, 400, skew=2), 80)
+    bridge = untrained(graph)
+    used = bridge.scorer(graph)
+    for edges in (graph.triples[:3], graph.triples[50:60], graph.triples[90:92]):
+        assert used.scores_without(edges, Hiding()).equal(bridge.scorer(graph).scores_without(edges, Hiding()))
+
+
 def test_scores_do_not_depend_on_the_other_queries():
     graph = graph_of(random_triples(np.random.default_rng(0), 80, 400, skew=2), 80)
     scorer, queries = untrained(graph).scorer(graph), directed(graph.triples[::9], 3)[:, :2]
@@ -133,8 +149,8 @@ def test_interchangeable_entities_tie_exactly():
 def test_a_hub_costs_a_query_no_more_than_its_limits():
     graph = graph_of([*((spoke, 0, 0) for spoke in range(1, 100_001)), (1, 1, 2), (2, 1, 3)], 100_001)
     scorer = untrained(graph).scorer(graph)
-    tables, queries = scorer._answered(np.array([[0, 1, 3], [1, 2, 0], [1, 1, 3]]), None)
-    _, prior, weights = scorer.network.prepare(tables, queries)
+    with scorer.answered(np.array([[0, 1, 3], [1, 2, 0], [1, 1, 3]]), None) as (tables, queries, _):
+        _, prior, weights = scorer.network.prepare(tables, queries)
     pool = scorer.contexts.pool(np.arange(100_001), np.zeros(3))
     task = driver.Task(scorer.contexts.edges, queries, scorer.network.limits, pool, prior, False)
     assert 0 < max(map(len, driver.find_edges(task, weights))) < 100

@@ -14,6 +14,8 @@ import numpy as np
 import polars as pl
 from scipy.sparse import csr_array
 
+from pathe.kernels.grouping import grouped
+
 Derived = TypeVar("Derived")
 
 
@@ -99,6 +101,37 @@ class Graph:
         first = self._keys(anchors, types, 0)
         queries, edges = spans(*np.searchsorted(self._edge_keys, [first, first + self.num_entities]))
         return queries, self.targets[edges]
+
+    def answers_among(self, anchors: np.ndarray, types: np.ndarray, among: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Every (query number, place in the sorted ids `among`) of a stated answer, without reading a hub's bundle."""
+        first = self._keys(anchors, types, 0)
+        starts, stops = np.searchsorted(self._edge_keys, [first, first + self.num_entities])
+        large = stops - starts > len(among)
+        queries, edges = spans(starts, np.where(large, starts, stops))
+        listed = np.isin(self.targets[edges], among)
+        found = [(queries[listed], np.searchsorted(among, self.targets[edges[listed]]))]
+        for query in np.flatnonzero(large):
+            bundle = self.targets[starts[query] : stops[query]]
+            places = np.flatnonzero(bundle.take(np.searchsorted(bundle, among.astype(np.int32)), mode="clip") == among)
+            found.append((np.full_like(places, query), places))
+        queries, places = np.concatenate(found, axis=1)
+        return queries, places
+
+    @cached_property
+    def _by_smaller_end(self) -> tuple[np.ndarray, np.ndarray]:
+        """The triples, grouped by their end of lower degree. A group has at most √(2T) distinct other ends."""
+        heads, _, tails = self.triples.T
+        starts, order = grouped(np.where(self.degrees[heads] <= self.degrees[tails], heads, tails), self.num_entities)
+        return starts, self.triples[order]
+
+    def induced(self, entities: np.ndarray) -> "Graph":
+        """The triples between some sorted entities, which are numbered anew. A hub's other edges are never read."""
+        starts, triples = self._by_smaller_end
+        triples = triples.take(spans(starts[entities], starts[entities + 1])[1], axis=0)
+        triples = triples[np.isin(triples[:, ::2], entities).all(axis=1)]
+        triples[:, ::2] = np.searchsorted(entities, triples[:, ::2])
+        keys = self._keys(*triples.T)
+        return Graph(self.entities.gather(entities), self.relations, triples[np.argsort(keys)])
 
     def contains(self, edges: np.ndarray) -> np.ndarray:
         """bool [n]: whether each of the [n, 3] triples or directed edges is in the graph."""

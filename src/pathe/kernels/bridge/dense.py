@@ -31,7 +31,7 @@ def find_shortlist_torch(
     source = tensor(np.repeat(np.arange(entities), np.diff(graph.bundle_start[graph.first_bundle])))
     kind, size, target = (
         tensor(np.repeat(graph.bundle_type, sizes)),
-        tensor(np.repeat(sizes, sizes)),
+        tensor(np.repeat(graph.bundle_size, sizes)),
         tensor(graph.target),
     )
     back = (kind + types // 2) % types
@@ -43,7 +43,7 @@ def find_shortlist_torch(
     # [Q, edges]
     outward, inward = (source == anchor) & hidden[:, kind], (source == answer) & hidden[:, back]
     visible = ~(outward & (target == answer) | inward & (target == anchor))
-    visible, size = visible & (row != ABSENT)[:, target], size - (outward | inward).long()
+    size = size - (outward | inward).long()
 
     def advance(
         hop: int, state: Tensor, walked: Tensor, sender: Tensor, by: Tensor, to: Tensor
@@ -70,7 +70,7 @@ def find_shortlist_torch(
 
     with torch.no_grad():
         popular = csr_array((pool.popularity, pool.popular_row, pool.popular_start), shape=(types, len(prior.context)))
-        popularity = tensor(popular[queries.type].toarray()).gather(1, row.clamp(min=0))
+        popularity = tensor(popular[queries.type].toarray()).gather(1, row)
         popularity = own_popularity[:, :1].where((ids == anchor) & (answer != ABSENT), popularity)
         popularity = own_popularity[:, 1:].where(ids == answer, popularity)
         coarse = (prior.taste[:, None] * prior.context[row] + prior.probe[:, None] * state).sum(2)

@@ -18,8 +18,9 @@ class Edges(NamedTuple):
     first_bundle: np.ndarray  # [N + 1]
     bundle_type: np.ndarray  # [bundles]
     bundle_start: np.ndarray  # [bundles + 1]
+    bundle_size: np.ndarray  # [bundles] what the limits see: in a part of a graph, the size in the whole
     target: np.ndarray  # [edges]
-    row: np.ndarray  # [N] each entity's context row; an ABSENT entity is not reached
+    row: np.ndarray  # [N] each entity's context row
 
 
 class Queries(NamedTuple):

@@ -93,7 +93,7 @@ def _push(graph: Edges, q: Queries, query: int, limits: Limits, hop: int, reache
         for bundle in range(graph.first_bundle[source], graph.first_bundle[source + 1]):
             kind, start, stop = graph.bundle_type[bundle], graph.bundle_start[bundle], graph.bundle_start[bundle + 1]
             hidden = _hidden_target(q, query, source, kind)
-            if stop - start - (hidden != ABSENT) > largest:
+            if graph.bundle_size[bundle] - (hidden != ABSENT) > largest:
                 continue
             if nodes + stop - start > len(m.nodes) or edges + stop - start > len(m.edges):
                 return -reached
@@ -104,8 +104,6 @@ def _push(graph: Edges, q: Queries, query: int, limits: Limits, hop: int, reache
                 node = m.node[target]
                 if node < first:
                     row = _row(graph, q, query, target)
-                    if row == ABSENT:
-                        continue
                     m.reached[reached] = target
                     reached += node == ABSENT
                     m.nodes[nodes, 0], m.nodes[nodes, 1], m.nodes[nodes, 2] = target, row, node
@@ -197,7 +195,7 @@ def _pull(graph: Edges, q: Queries, query: int, limits: Limits, m: Marks, out: S
         for bundle in range(graph.first_bundle[target], graph.first_bundle[target + 1]):
             kind, start, stop = graph.bundle_type[bundle], graph.bundle_start[bundle], graph.bundle_start[bundle + 1]
             hidden = _hidden_target(q, query, target, kind)
-            if stop - start - (hidden != ABSENT) > limits.fanin:
+            if graph.bundle_size[bundle] - (hidden != ABSENT) > limits.fanin:
                 continue
             if nodes == len(m.nodes) or edges + stop - start > len(m.edges):
                 return False

@@ -23,17 +23,24 @@ class Contexts:
     edges: Edges
     counts: csr_array
     """int32 [rows, 2R]"""
+    entities: np.ndarray | None = None
+    """For a part of the graph, its sorted entities. The kernels know each by its place here."""
 
     @staticmethod
     def of(graph: Graph) -> "Contexts":
         return graph.derived(Contexts, lambda: _distinct_contexts(graph))
 
-    def restricted(self, entities: np.ndarray) -> "Contexts":
-        """The same graph, in which no other entity can be reached."""
-        kept, renumbered = np.unique(self.edges.row[entities], return_inverse=True)
-        row = np.full_like(self.edges.row, ABSENT)
-        row[entities] = renumbered
-        return Contexts(self.edges._replace(row=row), self.counts[kept])
+    def restricted(self, graph: Graph, entities: np.ndarray) -> "Contexts":
+        """The edges between some entities alone. Contexts, and the sizes of bundles, stay those of the whole graph."""
+        entities = np.unique(entities)
+        part = graph.induced(entities[entities < graph.num_entities])
+        kept, row = np.unique(self.edges.row[entities], return_inverse=True)
+        counts, bundles = self.counts[kept], part.counts.tocoo()
+        sizes = counts[row[bundles.row], bundles.col] if bundles.nnz else bundles.data
+        return Contexts(edges_of(part, row, sizes), counts, entities)
+
+    def _places(self, entities: np.ndarray) -> np.ndarray:
+        return (entities if self.entities is None else np.searchsorted(self.entities, entities)).astype(np.int32)
 
     @cached_property
     def _popular(self) -> csr_array:
@@ -52,11 +59,11 @@ class Contexts:
         noise: np.ndarray | None = None,
     ) -> Pool:
         """A `Pool` over these rows. closed: reaching an entity outside the sample does not admit it."""
-        allowed = np.full(len(self.edges.row), not closed)
+        allowed, sample = np.full(len(self.edges.row), not closed), self._places(sample)
         allowed[sample] = True
         return Pool(
             allowed=allowed,
-            sample=sample.astype(np.int32),
+            sample=sample,
             log_weight=np.zeros(len(sample), np.float32) if log_weight is None else log_weight.astype(np.float32),
             sharpness=float(sharpness),
             noise=np.zeros(1, np.float32) if noise is None else noise,
@@ -89,20 +96,19 @@ class Contexts:
         places = np.arange(2 * count, dtype=np.int32)
         popularity = np.log1p(own[places, back[np.tile(types, 2)]], dtype=np.float32)
         own_row, own_popularity = (a.reshape(2, count).T.copy() for a in (self.counts.shape[0] + places, popularity))
-        return Queries(anchors, types, answers, hidden, own_row, own_popularity), own
+        return Queries(self._places(anchors), types, self._places(answers), hidden, own_row, own_popularity), own
 
 
 def log_counts(counts: csr_array) -> csr_array:
     return csr_array((np.log1p(counts.data, dtype=np.float32), counts.indices, counts.indptr), shape=counts.shape)
 
 
-def edges_of(graph: Graph, row: np.ndarray) -> Edges:
+def edges_of(graph: Graph, row: np.ndarray, sizes: np.ndarray | None = None) -> Edges:
     """The graph's arrays for the kernels. `row` may go on past the graph's entities, for others with no edge."""
     counts = graph.counts
     first_bundle = np.pad(counts.indptr, (0, len(row) - graph.num_entities), mode="edge")
-    return Edges(
-        *(np.array(a, np.int32) for a in (first_bundle, counts.indices, graph.bundle_starts, graph.targets, row))
-    )
+    bundles = counts.indices, graph.bundle_starts, counts.data if sizes is None else sizes
+    return Edges(*(np.require(array, np.int32, "CW") for array in (first_bundle, *bundles, graph.targets, row)))
 
 
 def _distinct_contexts(graph: Graph) -> Contexts:

@@ -19,7 +19,7 @@ from pathe.models.bridge.scorer import BridgeScorer
 from pathe.models.protocol import Model, Scorer
 
 MOST_CONTEXTS = 1 << 16
-"""Past this many distinct contexts, a training step embeds only those near its queries."""
+"""Past this many distinct contexts, a training step works on the entities near its queries alone."""
 _WALKS = 128
 _NOISE = 1 << 16
 
@@ -54,13 +54,12 @@ class Bridge(Model):
         return relation_loss(self.network(tables, contexts, queries, own), graph, triples)
 
     def _near(self, graph: Graph, edges: np.ndarray, sample: np.ndarray, rng: np.random.Generator) -> Contexts:
-        """The contexts that a step embeds."""
+        """The part of the graph that a step works on. It holds every answer, since each is an anchor too."""
         contexts = Contexts.of(graph)
         if contexts.counts.shape[0] <= MOST_CONTEXTS:
             return contexts
-        return contexts.restricted(
-            np.concatenate([surroundings(graph, edges, self.config.hops - 1, _WALKS, rng), sample])
-        )
+        walked = surroundings(graph, edges, self.config.hops - 1, _WALKS, rng)
+        return contexts.restricted(graph, np.concatenate([walked, sample]))
 
     def _link_loss(self, graph: Graph, edges: np.ndarray, hiding: Hiding, rng: np.random.Generator) -> Tensor:
         """Cross-entropy of the answer against negatives that are drawn by the coarse score, for both scores.

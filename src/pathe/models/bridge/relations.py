@@ -75,8 +75,8 @@ class RelationScorer(Bound[RelationNetwork]):
         blocks = []
         for start in range(0, len(triples), _BLOCK):
             edges = directed(triples[start : start + _BLOCK], self.graph.num_relations)
-            tables, queries, own = self.answered(edges, hiding)
-            blocks.append(self.network(tables, self.contexts, queries, own))
+            with self.answered(edges, hiding) as (tables, queries, own):
+                blocks.append(self.network(tables, self.contexts, queries, own))
         return torch.cat(blocks)
 
     def scores(self, queries: np.ndarray, candidates: np.ndarray | None = None) -> Tensor:

@@ -1,11 +1,14 @@
 """The bridge model bound to a graph: scores for every entity, and the paths behind one."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Generic, TypeVar
 
 import numpy as np
 import torch
 from scipy.sparse import csr_array
 from torch import Tensor
+from torch.nn.functional import pad
 
 from pathe.graph.graph import Graph
 from pathe.graph.hiding import Hiding
@@ -28,15 +31,31 @@ class Bound(Scorer, Generic[Net]):
     def __init__(self, network: Net, graph: Graph) -> None:
         self.network, self.graph, self.contexts = network, graph, Contexts.of(graph)
         self.tables = network.tables(self.contexts.counts)
+        self._extended: list[Tables] = []
 
     def embeddings(self) -> Tensor:
         return self.tables.context[self.contexts.edges.row[:-1]]
 
-    @torch.no_grad()
-    def answered(self, edges: np.ndarray, hiding: Hiding | None) -> tuple[Tables, Queries, csr_array]:
-        """As `Contexts.answered_queries`, after the tables that hold the queries' own rows too."""
+    @contextmanager
+    def answered(self, edges: np.ndarray, hiding: Hiding | None) -> Iterator[tuple[Tables, Queries, csr_array]]:
+        """As `Contexts.answered_queries`, after the tables that hold the queries' own rows too.
+
+        Those tables are lent, since copying a large graph's would cost more than its queries.
+        """
         queries, own = self.contexts.answered_queries(self.graph, edges, hiding)
-        return Tables(*map(torch.cat, zip(self.tables, self.network.tables(own), strict=True))), queries, own
+        first = len(self.tables.context)
+        stop = first + own.shape[0]
+        try:
+            tables = self._extended.pop()
+        except IndexError:
+            tables = self.tables
+        if tables is self.tables or len(tables.context) < stop:
+            tables = Tables(*(pad(table, (0, 0, 0, own.shape[0])) for table in self.tables))
+        with torch.no_grad():
+            for table, rows in zip(tables, self.network.tables(own), strict=True):
+                table[first:stop] = rows
+        yield Tables(*(table[:stop] for table in tables)), queries, own
+        self._extended.append(tables)
 
 
 class BridgeScorer(Bound[Network]):
@@ -44,10 +63,14 @@ class BridgeScorer(Bound[Network]):
         return self._scores(self.tables, self.contexts.open_queries(queries), candidates)
 
     def scores_without(self, edges: np.ndarray, hiding: Hiding, candidates: np.ndarray | None = None) -> Tensor:
-        return self._scores(*self.answered(edges, hiding)[:2], candidates)
+        with self.answered(edges, hiding) as (tables, queries, _):
+            return self._scores(tables, queries, candidates)
 
     def paths(self, edges: np.ndarray, hiding: Hiding | None, top: int) -> list[list[Path]]:
-        return explain(self.network, self.graph, *self.answered(edges, hiding)[:2], top) if len(edges) else []
+        if not len(edges):
+            return []
+        with self.answered(edges, hiding) as (tables, queries, _):
+            return explain(self.network, self.graph, tables, queries, top)
 
     @torch.no_grad()
     def _scores(self, tables: Tables, queries: Queries, candidates: np.ndarray | None) -> Tensor:
