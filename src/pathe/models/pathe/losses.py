@@ -11,10 +11,9 @@ from torch.nn.functional import cross_entropy, softplus
 from pathe.graph.graph import Graph
 from pathe.kernels.pathe.attention import take
 from pathe.kernels.pathe.dense import log_sum_exp
+from pathe.models.negatives import MASKED
 from pathe.models.pathe.config import PathEConfig
 
-MASKED = -1e9
-"""The score of a negative that is a known answer. Finite, so that a query with no other negative gives no NaN."""
 MARGINS = {"bce": 0.0, "nssa": 10.0}
 """What each binary loss adds to a score before it judges its sign."""
 

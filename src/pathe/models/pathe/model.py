@@ -14,11 +14,11 @@ from torch import Tensor
 
 from pathe.graph.graph import Graph
 from pathe.graph.hiding import Hiding
-from pathe.models.negatives import draw_negatives
+from pathe.models.negatives import draw_negatives, mask_drawn
 from pathe.models.pathe.config import PathEConfig
 from pathe.models.pathe.heads import Heads
 from pathe.models.pathe.hidden import counts_without, hidden_triples
-from pathe.models.pathe.losses import MASKED, link_losses, relation_loss
+from pathe.models.pathe.losses import link_losses, relation_loss
 from pathe.models.pathe.network import Network
 from pathe.models.pathe.scorer import PathEScorer
 from pathe.models.pathe.sequences import WalkIndex
@@ -51,9 +51,12 @@ class PathE(Model):
     def schedule(self, graph: Graph) -> dict[str, Any]:
         """A batch is at most 4% of the graph, so that hiding it leaves the graph much as it is."""
         config, triples = self.config, len(graph.triples)
-        costly = config.num_encoder_layers > 1 or (config.context_heads and "link" in self.tasks)
-        size = int(np.clip(triples // 25, 1, 256 if costly else 4096))
-        steps = int(np.clip(16 * triples // size, 600, 1500))
+        # Telling relations apart takes fewer passes than ranking all entities.
+        passes, fewest, largest = (16, 600, 4096) if "link" in self.tasks else (4, 400, 1024)
+        if config.num_encoder_layers > 1 or (config.context_heads and "link" in self.tasks):
+            largest = 256
+        size = int(np.clip(triples // 25, 1, largest))
+        steps = int(np.clip(passes * triples // size, fewest, 1500))
         rates = {"learning_rate": 3e-3, "matrix_share": 2.0} if config.muon else {"learning_rate": 5e-3}
         return {"batch_size": size, "steps": steps, "warmup_steps": 20, "clip_norm": 1.0, **rates}
 
@@ -96,16 +99,12 @@ class PathE(Model):
     ) -> Tensor:
         """Each answer against the rivals that the graph does not state. All are given by their place in `entities`."""
         positives, losses = bound.link_scores(*triples), []
-        columns = np.full(graph.num_entities, -1)
-        columns[entities[rivals]] = np.arange(len(rivals))
         for end, anchors in enumerate(triples[::2]):
             keys, queries = np.unique(anchors * graph.num_relations + triples[1], return_inverse=True)
             anchors, asked = np.divmod(keys, graph.num_relations)
             scores = bound.against(end, anchors, asked, bound, rivals)
             rows, known = graph.answers(entities[anchors], asked + end * graph.num_relations)
-            drawn = columns[known] >= 0
-            # A masked score adds nothing to any loss, and so has no gradient, without autograd copying the matrix.
-            scores.detach()[rows[drawn], columns[known[drawn]]] = MASKED
+            mask_drawn(scores, entities[rivals], graph, rows, known)
             losses.append(link_losses(self.config.loss, positives, queries, scores, scores.new_tensor(log_weights)))
         return torch.cat(losses).mean()
 

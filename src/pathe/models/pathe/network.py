@@ -90,7 +90,10 @@ class Encoder(nn.Module):
             (np.ones(len(columns), np.float32), columns, np.arange(0, len(columns) + 1, 2)),
             shape=(len(batches.order), len(table) + len(self.positions)),
         )
-        inputs = [attention_inputs(early[0], table), self.positions @ early[0].self_attn.in_proj_weight.T]
+        inputs = [
+            attention_inputs(early[0], table),
+            self.positions @ early[0].get_parameter("self_attn.in_proj_weight").T,
+        ]
         states = bag_sums(pairs, torch.cat([table, self.positions]))
         states = read_all(early[0], batches, states, bag_sums(pairs, torch.cat(inputs)))
         for layer in early[1:]:
