@@ -17,12 +17,14 @@ def draw_negatives(graph: Graph, count: int, rng: np.random.Generator) -> tuple[
     if graph.num_entities <= count:
         return np.arange(graph.num_entities), np.zeros(graph.num_entities, np.float32)
 
-    def build() -> np.ndarray:
+    def build() -> tuple[np.ndarray, np.ndarray]:
         by_degree = graph.degrees**0.75
-        return (by_degree / by_degree.sum() + 1 / graph.num_entities) / 2
+        chances = (by_degree / by_degree.sum() + 1 / graph.num_entities) / 2
+        sums = chances.cumsum()
+        return chances, sums / sums[-1]
 
-    chances = graph.derived("negative chances", build)
-    negatives, times = np.unique(rng.choice(graph.num_entities, count, p=chances), return_counts=True)
+    chances, sums = graph.derived("negative chances", build)  # `rng.choice` would sum them again at every step
+    negatives, times = np.unique(sums.searchsorted(rng.random(count), "right"), return_counts=True)
     return negatives, np.log(times / (count * chances[negatives])).astype(np.float32)
 
 

@@ -102,6 +102,36 @@ def test_entities_with_identical_inputs_tie_exactly(context_heads):
     assert len(scores[0].unique()) == 4
 
 
+@pytest.mark.parametrize("projector", ["dummy", "GCN"])
+def test_tokens_that_are_projected_beforehand_give_the_same_embeddings(projector, monkeypatch):
+    graph, model = random_graph(isolated=2), small_model(node_projector=projector)
+    for parameter in model.parameters():
+        parameter.data += 0.3 * torch.randn_like(parameter)
+    expected = model.scorer(graph).embeddings()
+    monkeypatch.setattr("pathe.models.pathe.scorer.MOST_CONTEXTS", 0)
+    monkeypatch.setattr("pathe.models.pathe.scorer._TOKENS_AT_ONCE", 7)
+    torch.testing.assert_close(model.scorer(graph).embeddings(), expected)
+
+
+def test_a_few_tokens_of_a_large_graph_are_embedded_as_in_a_small_one():
+    model = small_model()
+
+    def embedded(graph):
+        return model.network(graph.counts, WalkIndex.of(graph, Mining()).draw(np.arange(2), 1, 0)).vectors
+
+    assert embedded(random_graph(isolated=6000)).equal(embedded(random_graph()))
+
+
+def test_a_hubs_views_are_distinct_walks_and_any_can_be_drawn():
+    index = WalkIndex.of(graph_of([(spoke, 0, 0) for spoke in range(1, 41)], 41), Mining())
+    seen = set()
+    for seed in range(50):
+        views = halves(index.draw(np.arange(1), 8, seed, np.arange(0, 40, 2)), 0)
+        assert len(set(views)) == 8
+        seen |= {before[0][0] for before, _ in views}
+    assert seen == set(range(2, 41, 2))
+
+
 def test_renaming_the_entities_changes_no_parameter_shape_and_renames_the_scores():
     # On paths that share no entity, the walks leave nothing to chance.
     triples = np.array([(i, (i * i // 3) % 3, i + 1) for i in range(29) if i % 4 != 3])
@@ -187,9 +217,10 @@ def test_a_step_reads_its_own_triples_and_their_mirrors_only_without_hiding(hide
     base = random_graph().triples
     graph = graph_of([*base, *((t, 1, h) for h, r, t in base if r == 0)], 30)
     batch, model, seen = graph.triples[graph.triples[:, 1] == 0][:8], small_model(hide_targets=hide), []
-    model.network.register_forward_pre_hook(lambda _, arguments: seen.extend(arguments))
+    for module in (model.network, model.network.projector):
+        module.register_forward_pre_hook(lambda _, arguments: seen.append(arguments))
     model.loss(graph, batch, Hiding(mirrors=((0, 1),)), np.random.default_rng(0))
-    counts, ragged = seen
+    (_, ragged, _), (counts,) = seen
     facts = {fact for h, _, t in batch.tolist() for fact in ((h, 0, t), (t, 1, h))}
     walked = {step for entity in range(30) for view in halves(ragged, entity) for half in view for step in half}
     assert walked.isdisjoint(facts) == hide

@@ -30,15 +30,13 @@ class _PairScores(torch.autograd.Function):
     @staticmethod
     def forward(ctx: Any, queries: Tensor, candidates: Tensor, weights: Tensor) -> Tensor:
         ctx.save_for_backward(queries, candidates, weights)
-        filled = torch.nn.functional.pad(candidates, (0, 0, 0, -len(candidates) % _TILE))
-        tiles = filled.unflatten(0, (-1, _TILE)).mT.contiguous()
         out = queries.new_empty(len(queries), len(candidates))
 
         def work(lane: int, lanes: int) -> None:
-            line = torch.empty(_TILE)
-            _forward(lane, lanes, *map(rows, (queries, tiles, weights, line)), line.numpy(), out.numpy())
+            tile = torch.zeros(queries.shape[1] + 1, _TILE)
+            _forward(lane, lanes, *map(rows, (queries, candidates, weights, tile)), tile.numpy(), out.numpy())
 
-        in_lanes(work, len(queries) // 8)
+        in_lanes(work, out.numel() >> 14)
         return out
 
     @staticmethod
@@ -60,18 +58,24 @@ class _PairScores(torch.autograd.Function):
 
 @kernel
 def _forward(
-    lane: int, lanes: int, queries: Any, tiles: Any, weights: Any, line: Any, floats: np.ndarray, out: np.ndarray
+    lane: int, lanes: int, queries: Any, candidates: Any, weights: Any, tile: Any, floats: np.ndarray, out: np.ndarray
 ) -> None:
-    """`line` and `floats` are the same memory, through which a tile reaches a row of any length."""
-    for tile in range(len(tiles) // width(queries)):
-        for i in range(len(queries) * lane // lanes, len(queries) * (lane + 1) // lanes):
-            scores = zero(line)
+    """`tile` and `floats` are the same memory: a row for each channel of some candidates, and one for their scores."""
+    count, tiles = len(queries), (len(candidates) + _TILE - 1) // _TILE
+    begin, end = count * tiles * lane // lanes, count * tiles * (lane + 1) // lanes
+    for number in range(begin // max(count, 1), -(-end // max(count, 1))):
+        first, size = number * _TILE, min(_TILE, len(candidates) - number * _TILE)
+        for j in range(size):
             for k in range(width(queries)):
-                hidden = load(tiles, tile * width(queries) + k) + item(queries, i, k)
+                floats[k, j] = item(candidates, first + j, k)
+        for i in range(max(begin - number * count, 0), min(end - number * count, count)):
+            scores = zero(tile)
+            for k in range(width(queries)):
+                hidden = load(tile, k) + item(queries, i, k)
                 scores += where_positive(hidden, hidden) * item(weights, 0, k)
-            store(line, 0, scores)
-            for j in range(min(_TILE, out.shape[1] - tile * _TILE)):
-                out[i, np.uint64(tile * _TILE + j)] = floats[j]
+            store(tile, width(queries), scores)
+            for j in range(size):
+                out[np.uint64(i), np.uint64(first + j)] = floats[width(queries), j]
 
 
 @kernel

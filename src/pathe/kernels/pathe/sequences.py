@@ -9,6 +9,31 @@ NO_WALK = -1
 
 
 @kernel
+def _span(starts: np.ndarray, walk: int) -> tuple[int, int]:
+    """Where a walk's hops begin and end. After the mined walks come the triples, as walks of one hop."""
+    mined = len(starts) - 1
+    if walk < mined:
+        return starts[walk], starts[walk + 1]
+    return starts[mined] + walk - mined, starts[mined] + walk - mined + 1
+
+
+@kernel
+def _triple(hops: np.ndarray, hop: int) -> int:
+    return hops[hop] if hop < len(hops) else hop - len(hops)
+
+
+@kernel
+def _card(members: np.ndarray, first: int, place: int, swaps: np.ndarray, dealt: int) -> int:
+    """The walk at a place of the list that begins at `first`, after so many have been dealt from it.
+
+    A hub's list is too long to copy, so swap k is noted in swaps[k, :2] as (place, walk), and swaps[place, 2] = k. The
+    notes are never cleared: one counts only if it is recent, and points back.
+    """
+    k = swaps[place, 2]
+    return swaps[k, 1] if 0 <= k < dealt and swaps[k, 0] == place else members[first + place]
+
+
+@kernel
 def pick(
     entities: np.ndarray,
     seed: int,
@@ -17,6 +42,7 @@ def pick(
     starts: np.ndarray,
     hops: np.ndarray,
     hidden: np.ndarray,
+    sieve: np.ndarray,
     own_starts: np.ndarray,
     own: np.ndarray,
     picks: np.ndarray,
@@ -24,30 +50,33 @@ def pick(
     """Fill picks [entities, views, 2] with each view's walk in and walk out, where they are NO_WALK.
 
     List 4e + 2·side of (bounds, members) holds an entity's mined walks, and the next list its triples. A walk is passed
-    over if it takes a triple that is `hidden` (bool), or is in the entity's span of `own`.
+    over if it takes a triple that is in the sorted `hidden`, or in the entity's span of `own`. `sieve`, a power of two
+    long, is True at every hidden triple modulo that length.
     """
     most = picks.shape[1]
-    deck, found = np.empty(0, members.dtype), np.zeros(2, np.int64)
+    swaps, found = np.empty((0, 3), np.int32), np.zeros(2, np.int64)
     for i in range(len(entities)):
         # The complement keeps this stream apart from the one that mined the walks.
         state = stream(~seed, entities[i])
         for side in range(2):
             count = 0
             for slot in range(4 * entities[i] + 2 * side, 4 * entities[i] + 2 * side + 2):
-                size = bounds[slot + 1] - bounds[slot]
-                if size > len(deck):
-                    deck = np.empty(2 * size, members.dtype)
-                for k in range(size):
-                    deck[k] = members[bounds[slot] + k]
-                while size and count < most:
-                    state, choice = below(state, size)
-                    size -= 1
-                    walk, deck[choice] = deck[choice], deck[size]
+                first, size, dealt = bounds[slot], bounds[slot + 1] - bounds[slot], 0
+                if size > len(swaps):
+                    swaps = np.empty((2 * size, 3), np.int32)
+                while dealt < size and count < most:
+                    state, choice = below(state, size - dealt)
+                    walk = _card(members, first, choice, swaps, dealt)
+                    last = _card(members, first, size - dealt - 1, swaps, dealt)
+                    swaps[dealt, 0], swaps[dealt, 1], swaps[choice, 2] = choice, last, dealt
+                    dealt += 1
                     visible = True
-                    for hop in range(starts[walk], starts[walk + 1]):
-                        visible &= not hidden[hops[hop]]
+                    for hop in range(*_span(starts, walk)):
+                        triple = _triple(hops, hop)
+                        if sieve[triple & (len(sieve) - 1)]:
+                            visible &= hidden[np.searchsorted(hidden, triple, "right") - 1] != triple
                         for k in range(own_starts[i], own_starts[i + 1]):
-                            visible &= own[k] != hops[hop]
+                            visible &= own[k] != triple
                     if visible:
                         picks[i, count, side] = walk
                         count += 1
@@ -82,15 +111,17 @@ def spell(
         inward, outward = pairs[s, 0], pairs[s, 1]
         first = at
         if inward != NO_WALK:
-            for hop in range(starts[inward], starts[inward + 1]):
-                tokens[at], tokens[at + 1] = num_relations + triples[hops[hop], 0], triples[hops[hop], 1]
+            for hop in range(*_span(starts, inward)):
+                triple = _triple(hops, hop)
+                tokens[at], tokens[at + 1] = num_relations + triples[triple, 0], triples[triple, 1]
                 at += 2
         centre = at
         tokens[at] = num_relations + focus[s]
         at += 1
         if outward != NO_WALK:
-            for hop in range(starts[outward], starts[outward + 1]):
-                tokens[at], tokens[at + 1] = triples[hops[hop], 1], num_relations + triples[hops[hop], 2]
+            for hop in range(*_span(starts, outward)):
+                triple = _triple(hops, hop)
+                tokens[at], tokens[at + 1] = triples[triple, 1], num_relations + triples[triple, 2]
                 at += 2
         for j in range(first, at):
             distances[j] = abs(j - centre)

@@ -33,10 +33,13 @@ class Heads:
         self.kinds = np.arange(len(self.vectors)) if kinds is None else kinds
         from_head, from_relation, from_tail = network.link_hidden.weight.chunk(3, dim=1)
         self.maps = from_head, from_tail
-        as_head = self.vectors @ from_head.T
+
+        def term(weight: Tensor) -> Tensor:
+            return self.vectors @ weight.T if kinds is None else take(self.vectors @ weight.T, kinds)
+
+        as_head = term(from_head)
         self.relations = linear(network.link_relations, from_relation, network.link_hidden.bias)
-        as_tail = self.vectors @ from_tail.T
-        self.terms = (as_head, as_tail) if kinds is None else (take(as_head, kinds), take(as_tail, kinds))
+        self.terms = as_head, term(from_tail)
 
     def embeddings(self, entities: np.ndarray) -> Tensor:
         return take(self.vectors, self.kinds[entities])

@@ -18,10 +18,9 @@ def hidden_triples(graph: Graph, edges: np.ndarray, hiding: Hiding) -> csr_array
     return csr_array((np.ones(len(found), bool), (owners, found)), shape=(len(edges), len(keys)))
 
 
-def counts_without(graph: Graph, hidden: np.ndarray) -> csr_array:
-    """`Graph.counts` less the triples in the distinct rows `hidden`."""
-    sources, types, _ = directed(graph.triples[hidden], graph.num_relations).T
-    return graph.counts - csr_array((np.ones(len(types), np.int32), (sources, types)), shape=graph.counts.shape)
+def counts_without(counts: csr_array, rows: np.ndarray, types: np.ndarray) -> csr_array:
+    """The counts less one edge for each row and type."""
+    return counts - csr_array((np.ones(len(rows), np.int32), (rows, types)), shape=counts.shape)
 
 
 def own_counts(graph: Graph, entities: np.ndarray, hidden: csr_array) -> csr_array:
@@ -30,5 +29,4 @@ def own_counts(graph: Graph, entities: np.ndarray, hidden: csr_array) -> csr_arr
     sources, types, _ = directed(graph.triples[found], graph.num_relations).T
     owners = np.tile(owners, 2)
     here = sources == entities[owners]
-    counts = graph.counts[entities]
-    return counts - csr_array((np.ones(here.sum(), np.int32), (owners[here], types[here])), shape=counts.shape)
+    return counts_without(graph.counts[entities], owners[here], types[here])

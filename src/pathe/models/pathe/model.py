@@ -12,12 +12,12 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from pathe.graph.graph import Graph
+from pathe.graph.graph import Graph, directed
 from pathe.graph.hiding import Hiding
-from pathe.models.negatives import draw_negatives, mask_drawn
+from pathe.models.negatives import MASKED, draw_negatives
 from pathe.models.pathe.config import PathEConfig
 from pathe.models.pathe.heads import Heads
-from pathe.models.pathe.hidden import counts_without, hidden_triples
+from pathe.models.pathe.hidden import hidden_triples
 from pathe.models.pathe.losses import link_losses, relation_loss
 from pathe.models.pathe.network import Network
 from pathe.models.pathe.scorer import PathEScorer
@@ -78,8 +78,8 @@ class PathE(Model):
         hidden = np.unique(hidden_triples(graph, triples, hiding).indices) if config.hide_targets else None
         seed = int(rng.integers(2**63))
         ragged = WalkIndex.of(graph, config.mining).draw(entities, config.paths_per_entity, seed, hidden)
-        counts = graph.counts if hidden is None else counts_without(graph, hidden)
-        bound = Heads(self.network, self.network(counts, ragged))
+        uncounted = None if hidden is None else directed(graph.triples[hidden], graph.num_relations)
+        bound = Heads(self.network, self.network(graph.counts, ragged, uncounted))
 
         losses = {}
         if shares["link"]:
@@ -103,8 +103,8 @@ class PathE(Model):
             keys, queries = np.unique(anchors * graph.num_relations + triples[1], return_inverse=True)
             anchors, asked = np.divmod(keys, graph.num_relations)
             scores = bound.against(end, anchors, asked, bound, rivals)
-            rows, known = graph.answers(entities[anchors], asked + end * graph.num_relations)
-            mask_drawn(scores, entities[rivals], graph, rows, known)
+            stated = graph.answers_among(entities[anchors], asked + end * graph.num_relations, entities[rivals])
+            scores.detach()[stated] = MASKED
             losses.append(link_losses(self.config.loss, positives, queries, scores, scores.new_tensor(log_weights)))
         return torch.cat(losses).mean()
 

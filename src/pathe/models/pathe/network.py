@@ -6,6 +6,7 @@ count from the entity, and its state there is one view. An aggregator makes one 
 Shapes: E entities, S sequences, T tokens, R relations, d width.
 """
 
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -17,6 +18,7 @@ from pathe.kernels.bags import bag_sums
 from pathe.kernels.pathe.attention import Ragged, take
 from pathe.models.pathe.aggregators import AGGREGATORS
 from pathe.models.pathe.config import PathEConfig
+from pathe.models.pathe.hidden import counts_without
 from pathe.models.pathe.layers import (
     FAINT,
     ByLength,
@@ -40,9 +42,14 @@ class Embedded(NamedTuple):
     """[E]: each entity's number of views."""
 
     @classmethod
-    def join(cls, parts: list["Embedded"]) -> "Embedded":
-        vectors, views, sizes = zip(*parts, strict=True)
-        return cls(torch.cat(vectors), torch.cat(views), np.concatenate(sizes))
+    def join(cls, parts: Iterable["Embedded"], vectors: Tensor) -> "Embedded":
+        """Each part is copied into [E, d] `vectors` as it comes, so that they are never held twice."""
+        views, sizes, first = [], np.empty(len(vectors), np.int64), 0
+        for part in parts:
+            place = slice(first, first := first + len(part.sizes))
+            vectors[place], sizes[place] = part.vectors, part.sizes
+            views.append(part.views)
+        return cls(vectors, torch.cat(views), sizes)
 
 
 class Encoder(nn.Module):
@@ -102,6 +109,15 @@ class Encoder(nn.Module):
         return self.norm(read_at(last, focus, *plain_rows(states, ragged.starts, batches.places)))
 
 
+def _distinct(tokens: np.ndarray, count: int) -> np.ndarray:
+    """The tokens sorted, each once. Marking them among all `count` is faster than sorting, unless they are very few."""
+    if 64 * len(tokens) < count:
+        return np.unique(tokens)
+    used = np.zeros(count, bool)
+    used[tokens] = True
+    return np.flatnonzero(used)
+
+
 class Network(nn.Module):
     def __init__(self, config: PathEConfig, num_relations: int) -> None:
         super().__init__()
@@ -123,15 +139,28 @@ class Network(nn.Module):
             nn.MultiheadAttention(width, config.context_heads) for _ in range(2 if config.context_heads else 0)
         )
 
-    def forward(self, counts: csr_array, ragged: Ragged) -> Embedded:
-        """An embedding for each group of sequences. Token R + i stands for row i of `counts`."""
+    def forward(self, counts: csr_array, ragged: Ragged, uncounted: np.ndarray | None = None) -> Embedded:
+        """An embedding for each group of sequences. Token R + i stands for row i of `counts`.
+
+        uncounted: [n, 3] edges to take out of the counts, each from an entity that is among the tokens.
+        """
+
+        def project(entities: np.ndarray) -> tuple[Tensor, np.ndarray]:
+            own = counts[entities]
+            if uncounted is not None:
+                own = counts_without(own, np.searchsorted(entities, uncounted[:, 0]), uncounted[:, 1])
+            return self.projector(own)
+
+        return self.read(ragged, counts.shape[0], project)
+
+    def read(self, ragged: Ragged, count: int, project: Callable[[np.ndarray], tuple[Tensor, np.ndarray]]) -> Embedded:
+        """The same, where `project` gives what the projector would for some sorted entities out of `count`."""
         num_relations = len(self.path_relations)
-        used = np.zeros(num_relations + counts.shape[0], bool)
-        used[ragged.tokens] = True
-        entities = np.flatnonzero(used[num_relations:])
-        projected, kinds = self.projector(counts[entities])
-        rows = np.arange(len(used), dtype=np.int32)
-        rows[num_relations + entities] = num_relations + kinds
+        rows = np.empty(num_relations + count, np.int32)  # only the places of tokens are touched
+        used = _distinct(ragged.tokens, len(rows))
+        entities = used[used >= num_relations] - num_relations
+        projected, kinds = project(entities)
+        rows[:num_relations], rows[num_relations + entities] = np.arange(num_relations), num_relations + kinds
         table = torch.cat([self.path_relations, projected])
         views = self.encoder(table, ragged._replace(tokens=rows.take(ragged.tokens)))
         kept = views if self.context else views.new_empty(0, views.shape[1])

@@ -9,7 +9,7 @@ from torch import Tensor
 
 from pathe.graph.graph import Graph
 from pathe.graph.hiding import Hiding
-from pathe.kernels.pathe.attention import Ragged, owners
+from pathe.kernels.pathe.attention import Ragged, owners, take
 from pathe.kernels.pathe.sequences import digests
 from pathe.models.pathe.config import PathEConfig
 from pathe.models.pathe.heads import Heads
@@ -21,7 +21,10 @@ from pathe.models.pathe.sequences import WalkIndex
 from pathe.models.protocol import Scorer
 from pathe.models.tasks import untrained
 
+MOST_CONTEXTS = 1 << 16
+"""Past this many distinct contexts, every token is projected once, and not again for each block whose walks hold it."""
 _SEQUENCES_AT_ONCE = 1 << 13
+_TOKENS_AT_ONCE = 1 << 15
 
 
 class PathEScorer(Scorer):
@@ -35,8 +38,22 @@ class PathEScorer(Scorer):
             lambda: self._distinct_inputs(*ordered),
         )
         with torch.no_grad():
-            embedded = Embedded.join([network(graph.counts, self._draw(block)) for block in self._blocks(distinct)])
-            self.heads = Heads(network, embedded, kinds)
+            self.heads = Heads(network, self._embed(distinct), kinds)
+
+    def _embed(self, entities: np.ndarray) -> Embedded:
+        network, counts, count = self.network, self.graph.counts, self.graph.num_entities
+        vectors = network.path_relations.new_empty(len(entities), self.config.embedding_dim)
+        drawn = map(self._draw, self._blocks(entities))
+        if self.graph.derived("context count", lambda: len(np.unique(row_digests(counts)))) <= MOST_CONTEXTS:
+            return Embedded.join((network(counts, ragged) for ragged in drawn), vectors)
+        tokens = vectors.new_empty(count, self.config.embedding_dim)
+        for block in np.array_split(np.arange(count), count // _TOKENS_AT_ONCE + 1):
+            tokens[block[0] : block[-1] + 1] = take(*network.projector(counts[block]))
+
+        def projected(used: np.ndarray) -> tuple[Tensor, np.ndarray]:
+            return take(tokens, used), np.arange(len(used))
+
+        return Embedded.join((network.read(ragged, count, projected) for ragged in drawn), vectors)
 
     def _draw(self, entities: np.ndarray, own: csr_array | None = None) -> Ragged:
         return self.index.draw(entities, self.config.paths_per_entity, self.config.walk_seed, own=own)

@@ -4,6 +4,7 @@ A side with no walk falls back on its triples, and a side with none of those sta
 its longer side allows, up to `paths_per_entity`; one with no triple at all has a single view of one token.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,8 +12,15 @@ from scipy.sparse import csr_array
 
 from pathe.graph.graph import Graph
 from pathe.graph.walks import Mining, mine_walks
+from pathe.kernels.grouping import grouped
 from pathe.kernels.pathe.attention import Ragged
 from pathe.kernels.pathe.sequences import NO_WALK, pick, spell
+from pathe.kernels.threads import in_lanes
+
+
+def _in_spans(work: Callable[[int, int], None], count: int, fewest: int) -> None:
+    """Share range(count) among the threads, as work(first, stop)."""
+    in_lanes(lambda lane, lanes: work(count * lane // lanes, count * (lane + 1) // lanes), count // fewest)
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,6 +31,7 @@ class WalkIndex:
     num_relations: int
     starts: np.ndarray
     hops: np.ndarray
+    """With `starts`, the mined walks' own arrays. The triples are numbered on past their ends, which saves a copy."""
     bounds: np.ndarray
     """[4·entities + 1]: spans of `members` with each entity's walks in, triples in, walks out and triples out."""
     members: np.ndarray
@@ -30,15 +39,13 @@ class WalkIndex:
     @classmethod
     def of(cls, graph: Graph, mining: Mining) -> "WalkIndex":
         def build() -> WalkIndex:
-            walks, singles = mine_walks(graph, mining), np.arange(len(graph.triples), dtype=np.int32)
-            starts = np.concatenate([walks.starts, walks.starts[-1] + 1 + singles])
-            hops = np.concatenate([walks.hops, singles])
-            single = np.arange(len(starts) - 1) >= len(walks)
-            lasts, firsts = graph.triples[hops[starts[1:] - 1], 2], graph.triples[hops[starts[:-1]], 0]
-            slots = np.concatenate([4 * lasts + single, 4 * firsts + 2 + single])
-            bounds = np.concatenate([[0], np.cumsum(np.bincount(slots, minlength=4 * graph.num_entities))])
-            members = (np.argsort(slots, kind="stable") % max(len(single), 1)).astype(np.int32)
-            return cls(np.array(graph.triples, np.int32, order="C"), graph.num_relations, starts, hops, bounds, members)
+            walks, triples = mine_walks(graph, mining), np.require(graph.triples, np.int32, "CW")
+            heads, _, tails = triples.T
+            ends = tails[walks.hops[walks.starts[1:] - 1]], tails, heads[walks.hops[walks.starts[:-1]]], heads
+            slots = np.concatenate([4 * entities + slot for slot, entities in enumerate(ends)])
+            bounds, members = grouped(slots, 4 * graph.num_entities)
+            members %= max(len(walks) + len(triples), 1)
+            return cls(triples, graph.num_relations, walks.starts, walks.hops, bounds, members)
 
         return graph.derived(("walk index", mining), build)
 
@@ -54,21 +61,28 @@ class WalkIndex:
 
         No sequence takes a triple whose row is in `hidden`, or in the entity's row of `own` [entities, triples].
         """
-        entities, mask = entities.astype(np.int64), np.zeros(len(self.triples), bool)
-        if hidden is not None:
-            mask[hidden] = True
+        entities, hidden = entities.astype(np.int64), np.sort([] if hidden is None else hidden).astype(np.int32)
+        sieve = np.zeros(64 << len(hidden).bit_length(), bool)
+        sieve[hidden % len(sieve)] = True
         own = csr_array((len(entities), 1)) if own is None else own
         picks = np.full((len(entities), views, 2), NO_WALK, np.int32)
-        lists = self.bounds, self.members, self.starts, self.hops
-        pick(entities, seed, *lists, mask, own.indptr.astype(np.int64), own.indices.astype(np.int64), picks)
+        lists = self.bounds, self.members, self.starts, self.hops, hidden, sieve
+        own_starts, own_triples = own.indptr.astype(np.int64), own.indices.astype(np.int64)
+        _in_spans(
+            lambda a, b: pick(entities[a:b], seed, *lists, own_starts[a:], own_triples, picks[a:b]), len(picks), 256
+        )
 
         real = (picks[..., 0] != NO_WALK) | (picks[..., 1] != NO_WALK)
         real[:, 0] = True
         pairs, counts = picks[real], real.sum(1)
-        steps = np.where(pairs == NO_WALK, 0, self.starts[pairs + 1] - self.starts[pairs])
+        mined = self.starts.take(pairs + 1, mode="clip") - self.starts.take(pairs, mode="clip")
+        steps = np.where(pairs == NO_WALK, 0, np.maximum(mined, 1))
         starts = np.concatenate([[0], np.cumsum(2 * (steps[:, 0] + steps[:, 1]) + 1)])
         tokens, distances = np.empty((2, starts[-1]), np.int32)
-        spell(
-            entities.repeat(counts), pairs, self.starts, self.hops, self.triples, self.num_relations, tokens, distances
+        focus, walks = entities.repeat(counts), (self.starts, self.hops, self.triples, self.num_relations)
+        _in_spans(
+            lambda a, b: spell(focus[a:b], pairs[a:b], *walks, tokens[starts[a] :], distances[starts[a] :]),
+            len(pairs),
+            1024,
         )
         return Ragged(np.concatenate([[0], np.cumsum(counts)]), starts, tokens, distances)
