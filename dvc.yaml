@@ -21,7 +21,7 @@ stages:
       src/pathe/graph/folders.py, src/pathe/graph/graph.py, src/pathe/graph/hiding.py, src/pathe/graph/loading.py,
       src/pathe/graph/mirrors.py, src/pathe/graph/numbering.py, src/pathe/graph/rdf.py, src/pathe/graph/reading.py,
       src/pathe/graph/relabel.py, src/pathe/graph/source.py, src/pathe/graph/splitting.py, src/pathe/graph/storage.py,
-      src/pathe/graph/writing.py,
+      src/pathe/graph/writing.py, src/pathe/kernels/grouping.py,
     ]
     params: ["graphs.${graph}"]
     outs: [{"data/graphs/${graph}": {cache: false}}]
@@ -36,12 +36,13 @@ stages:
       src/pathe/evaluation/ranking.py, src/pathe/graph/context.py, src/pathe/graph/dataset.py, src/pathe/graph/graph.py,
       src/pathe/graph/hiding.py, src/pathe/graph/mirrors.py, src/pathe/graph/numbering.py, src/pathe/graph/relabel.py,
       src/pathe/graph/source.py, src/pathe/graph/stamped.py, src/pathe/graph/storage.py, src/pathe/graph/walks.py,
-      src/pathe/kernels/bags.py, src/pathe/kernels/pathe, src/pathe/kernels/ranks.py, src/pathe/kernels/threads.py,
-      src/pathe/kernels/vectors.py, src/pathe/models/checkpoint.py, src/pathe/models/negatives.py,
-      src/pathe/models/pathe, src/pathe/models/popularity.py, src/pathe/models/protocol.py, src/pathe/models/sketch.py,
-      src/pathe/models/tasks.py, src/pathe/models/transductive.py, src/pathe/processes.py,
-      src/pathe/training/gradients.py, src/pathe/training/loop.py, src/pathe/training/muon.py,
-      src/pathe/training/settings.py, src/pathe/training/trainer.py, src/pathe/training/validation.py,
+      src/pathe/kernels/bags.py, src/pathe/kernels/grouping.py, src/pathe/kernels/pathe, src/pathe/kernels/ranks.py,
+      src/pathe/kernels/threads.py, src/pathe/kernels/vectors.py, src/pathe/models/checkpoint.py,
+      src/pathe/models/negatives.py, src/pathe/models/pathe, src/pathe/models/popularity.py,
+      src/pathe/models/protocol.py, src/pathe/models/sketch.py, src/pathe/models/tasks.py,
+      src/pathe/models/transductive.py, src/pathe/processes.py, src/pathe/training/gradients.py,
+      src/pathe/training/loop.py, src/pathe/training/muon.py, src/pathe/training/settings.py,
+      src/pathe/training/trainer.py, src/pathe/training/validation.py,
     ]
     params: ["runs.${run}"]
     outs: ["models/${run}"]
@@ -56,9 +57,9 @@ stages:
       src/pathe/graph/context.py, src/pathe/graph/dataset.py, src/pathe/graph/graph.py, src/pathe/graph/hiding.py,
       src/pathe/graph/mirrors.py, src/pathe/graph/numbering.py, src/pathe/graph/relabel.py, src/pathe/graph/source.py,
       src/pathe/graph/stamped.py, src/pathe/graph/storage.py, src/pathe/graph/walks.py, src/pathe/kernels/bags.py,
-      src/pathe/kernels/pathe, src/pathe/kernels/ranks.py, src/pathe/kernels/threads.py, src/pathe/kernels/vectors.py,
-      src/pathe/models/checkpoint.py, src/pathe/models/negatives.py, src/pathe/models/pathe,
-      src/pathe/models/popularity.py, src/pathe/models/protocol.py, src/pathe/models/sketch.py,
+      src/pathe/kernels/grouping.py, src/pathe/kernels/pathe, src/pathe/kernels/ranks.py, src/pathe/kernels/threads.py,
+      src/pathe/kernels/vectors.py, src/pathe/models/checkpoint.py, src/pathe/models/negatives.py,
+      src/pathe/models/pathe, src/pathe/models/popularity.py, src/pathe/models/protocol.py, src/pathe/models/sketch.py,
       src/pathe/models/tasks.py, src/pathe/models/transductive.py, src/pathe/processes.py,
     ]
     outs: [{"metrics/ranks/${run}.parquet": {cache: false}}]
@@ -120,11 +121,12 @@ stages:
       "data/graphs/${graph}/train.parquet", "data/graphs/${graph}/valid.parquet", stages/stage.py, stages/train.py,
       src/pathe/config.py, src/pathe/evaluation/ranking.py, src/pathe/graph/dataset.py, src/pathe/graph/graph.py,
       src/pathe/graph/hiding.py, src/pathe/graph/mirrors.py, src/pathe/graph/numbering.py, src/pathe/graph/relabel.py,
-      src/pathe/graph/source.py, src/pathe/graph/storage.py, src/pathe/kernels/ranks.py, src/pathe/kernels/threads.py,
-      src/pathe/models/checkpoint.py, src/pathe/models/popularity.py, src/pathe/models/protocol.py,
-      src/pathe/models/sketch.py, src/pathe/models/tasks.py, src/pathe/models/transductive.py, src/pathe/processes.py,
-      src/pathe/training/gradients.py, src/pathe/training/loop.py, src/pathe/training/muon.py,
-      src/pathe/training/settings.py, src/pathe/training/trainer.py, src/pathe/training/validation.py,
+      src/pathe/graph/source.py, src/pathe/graph/storage.py, src/pathe/kernels/grouping.py, src/pathe/kernels/ranks.py,
+      src/pathe/kernels/threads.py, src/pathe/models/checkpoint.py, src/pathe/models/popularity.py,
+      src/pathe/models/protocol.py, src/pathe/models/sketch.py, src/pathe/models/tasks.py,
+      src/pathe/models/transductive.py, src/pathe/processes.py, src/pathe/training/gradients.py,
+      src/pathe/training/loop.py, src/pathe/training/muon.py, src/pathe/training/settings.py,
+      src/pathe/training/trainer.py, src/pathe/training/validation.py,
     ]
     outs: ["models/${run}"]
   eval_popularity_fb15k237: &eval_popularity
@@ -135,9 +137,10 @@ stages:
       src/pathe/evaluation/breakdown.py, src/pathe/evaluation/evaluator.py, src/pathe/evaluation/leaks.py,
       src/pathe/evaluation/ranking.py, src/pathe/graph/dataset.py, src/pathe/graph/graph.py, src/pathe/graph/hiding.py,
       src/pathe/graph/mirrors.py, src/pathe/graph/numbering.py, src/pathe/graph/relabel.py, src/pathe/graph/source.py,
-      src/pathe/graph/storage.py, src/pathe/kernels/ranks.py, src/pathe/kernels/threads.py,
-      src/pathe/models/checkpoint.py, src/pathe/models/popularity.py, src/pathe/models/protocol.py,
-      src/pathe/models/sketch.py, src/pathe/models/tasks.py, src/pathe/models/transductive.py, src/pathe/processes.py,
+      src/pathe/graph/storage.py, src/pathe/kernels/grouping.py, src/pathe/kernels/ranks.py,
+      src/pathe/kernels/threads.py, src/pathe/models/checkpoint.py, src/pathe/models/popularity.py,
+      src/pathe/models/protocol.py, src/pathe/models/sketch.py, src/pathe/models/tasks.py,
+      src/pathe/models/transductive.py, src/pathe/processes.py,
     ]
     outs: [{"metrics/ranks/${run}.parquet": {cache: false}}]
     metrics: [{"metrics/${run}.json": {cache: false}}]
@@ -161,10 +164,10 @@ stages:
       src/pathe/config.py, src/pathe/evaluation/ranking.py, src/pathe/graph/dataset.py, src/pathe/graph/graph.py,
       src/pathe/graph/hiding.py, src/pathe/graph/mirrors.py, src/pathe/graph/numbering.py, src/pathe/graph/relabel.py,
       src/pathe/graph/source.py, src/pathe/graph/storage.py, src/pathe/kernels/bags.py, src/pathe/kernels/bridge,
-      src/pathe/kernels/ranks.py, src/pathe/kernels/segments.py, src/pathe/kernels/threads.py,
-      src/pathe/kernels/vectors.py, src/pathe/models/bridge, src/pathe/models/checkpoint.py,
-      src/pathe/models/popularity.py, src/pathe/models/protocol.py, src/pathe/models/sketch.py,
-      src/pathe/models/tasks.py, src/pathe/models/transductive.py, src/pathe/processes.py,
+      src/pathe/kernels/grouping.py, src/pathe/kernels/ranks.py, src/pathe/kernels/segments.py,
+      src/pathe/kernels/threads.py, src/pathe/kernels/vectors.py, src/pathe/models/bridge,
+      src/pathe/models/checkpoint.py, src/pathe/models/popularity.py, src/pathe/models/protocol.py,
+      src/pathe/models/sketch.py, src/pathe/models/tasks.py, src/pathe/models/transductive.py, src/pathe/processes.py,
       src/pathe/training/gradients.py, src/pathe/training/loop.py, src/pathe/training/muon.py,
       src/pathe/training/settings.py, src/pathe/training/trainer.py, src/pathe/training/validation.py,
     ]
@@ -179,11 +182,11 @@ stages:
       src/pathe/evaluation/breakdown.py, src/pathe/evaluation/evaluator.py, src/pathe/evaluation/leaks.py,
       src/pathe/evaluation/ranking.py, src/pathe/graph/dataset.py, src/pathe/graph/graph.py, src/pathe/graph/hiding.py,
       src/pathe/graph/mirrors.py, src/pathe/graph/numbering.py, src/pathe/graph/relabel.py, src/pathe/graph/source.py,
-      src/pathe/graph/storage.py, src/pathe/kernels/bags.py, src/pathe/kernels/bridge, src/pathe/kernels/ranks.py,
-      src/pathe/kernels/segments.py, src/pathe/kernels/threads.py, src/pathe/kernels/vectors.py,
-      src/pathe/models/bridge, src/pathe/models/checkpoint.py, src/pathe/models/popularity.py,
-      src/pathe/models/protocol.py, src/pathe/models/sketch.py, src/pathe/models/tasks.py,
-      src/pathe/models/transductive.py, src/pathe/processes.py,
+      src/pathe/graph/storage.py, src/pathe/kernels/bags.py, src/pathe/kernels/bridge, src/pathe/kernels/grouping.py,
+      src/pathe/kernels/ranks.py, src/pathe/kernels/segments.py, src/pathe/kernels/threads.py,
+      src/pathe/kernels/vectors.py, src/pathe/models/bridge, src/pathe/models/checkpoint.py,
+      src/pathe/models/popularity.py, src/pathe/models/protocol.py, src/pathe/models/sketch.py,
+      src/pathe/models/tasks.py, src/pathe/models/transductive.py, src/pathe/processes.py,
     ]
     outs: [{"metrics/ranks/${run}.parquet": {cache: false}}]
     metrics: [{"metrics/${run}.json": {cache: false}}]
@@ -227,7 +230,7 @@ stages:
       src/pathe/config.py, src/pathe/evaluation/breakdown.py, src/pathe/evaluation/evaluator.py,
       src/pathe/evaluation/leaks.py, src/pathe/evaluation/ranking.py, src/pathe/graph/dataset.py,
       src/pathe/graph/graph.py, src/pathe/graph/hiding.py, src/pathe/graph/mirrors.py, src/pathe/graph/numbering.py,
-      src/pathe/graph/relabel.py, src/pathe/graph/source.py, src/pathe/graph/storage.py,
+      src/pathe/graph/relabel.py, src/pathe/graph/source.py, src/pathe/graph/storage.py, src/pathe/kernels/grouping.py,
       src/pathe/kernels/pathe/attention.py, src/pathe/kernels/pathe/dense.py, src/pathe/kernels/ranks.py,
       src/pathe/kernels/threads.py, src/pathe/kernels/vectors.py, src/pathe/models/checkpoint.py,
       src/pathe/models/complex.py, src/pathe/models/negatives.py, src/pathe/models/popularity.py,
@@ -251,12 +254,12 @@ stages:
       src/pathe/config.py, src/pathe/evaluation/breakdown.py, src/pathe/evaluation/evaluator.py,
       src/pathe/evaluation/leaks.py, src/pathe/evaluation/ranking.py, src/pathe/graph/dataset.py,
       src/pathe/graph/graph.py, src/pathe/graph/hiding.py, src/pathe/graph/mirrors.py, src/pathe/graph/numbering.py,
-      src/pathe/graph/relabel.py, src/pathe/graph/source.py, src/pathe/graph/storage.py, src/pathe/kernels/ranks.py,
-      src/pathe/kernels/threads.py, src/pathe/models/checkpoint.py, src/pathe/models/popularity.py,
-      src/pathe/models/protocol.py, src/pathe/models/sketch.py, src/pathe/models/tasks.py,
-      src/pathe/models/transductive.py, src/pathe/processes.py, src/pathe/training/gradients.py,
-      src/pathe/training/loop.py, src/pathe/training/muon.py, src/pathe/training/settings.py,
-      src/pathe/training/trainer.py, src/pathe/training/validation.py,
+      src/pathe/graph/relabel.py, src/pathe/graph/source.py, src/pathe/graph/storage.py, src/pathe/kernels/grouping.py,
+      src/pathe/kernels/ranks.py, src/pathe/kernels/threads.py, src/pathe/models/checkpoint.py,
+      src/pathe/models/popularity.py, src/pathe/models/protocol.py, src/pathe/models/sketch.py,
+      src/pathe/models/tasks.py, src/pathe/models/transductive.py, src/pathe/processes.py,
+      src/pathe/training/gradients.py, src/pathe/training/loop.py, src/pathe/training/muon.py,
+      src/pathe/training/settings.py, src/pathe/training/trainer.py, src/pathe/training/validation.py,
     ]
     params: ["runs.${run}", "seeds.${run}"]
     outs: [{"metrics/seeds/${run}.json": {cache: false}}, {"metrics/seeds/${run}.md": {cache: false}}]
@@ -273,8 +276,8 @@ stages:
         "data/graphs/${item}", stages/stage.py, stages/structure.py, src/pathe/analysis/ceiling.py,
         src/pathe/analysis/structure, src/pathe/graph/dataset.py, src/pathe/graph/graph.py, src/pathe/graph/hiding.py,
         src/pathe/graph/mirrors.py, src/pathe/graph/numbering.py, src/pathe/graph/relabel.py, src/pathe/graph/source.py,
-        src/pathe/graph/storage.py, src/pathe/kernels/pathe/chance.py, src/pathe/kernels/structure.py,
-        src/pathe/kernels/threads.py,
+        src/pathe/graph/storage.py, src/pathe/kernels/grouping.py, src/pathe/kernels/pathe/chance.py,
+        src/pathe/kernels/structure.py, src/pathe/kernels/threads.py,
       ]
       outs: [{"metrics/structure/${item}_relations.csv": {cache: false}}]
       metrics: [{"metrics/structure/${item}.json": {cache: false}}]

@@ -11,25 +11,16 @@ import tempfile
 import time
 from pathlib import Path
 
-import numpy as np
 import polars as pl
+from timing.graphs import Size, frame
 
 from pathe.graph.loading import load_graph
 from pathe.graph.storage import write_dataset
 
 
 def generate(path: Path, count: int) -> None:
-    """A graph with five triples an entity and skewed degrees, in which a tenth of the triples mirror another."""
-    rng = np.random.default_rng(0)
-    heads, tails = (rng.random((2, count)) ** 2 * (count // 5)).astype(np.int32)
-    relations = rng.integers(1, 200, count, dtype=np.int32)
-    twins = count // 20
-    relations[: 2 * twins] = 0
-    heads[twins : 2 * twins], tails[twins : 2 * twins] = tails[:twins], heads[:twins]
-    entity, relation = ("<http://e.org/Q{}>", "<http://e.org/P{}>") if path.suffix == ".nt" else ("entity/{}", "rel/{}")
-    table = pl.DataFrame({"head": heads, "relation": relations, "tail": tails}).select(
-        head=pl.format(entity, "head"), relation=pl.format(relation, "relation"), tail=pl.format(entity, "tail")
-    )
+    labels = ("<http://e.org/Q{}>", "<http://e.org/P{}>") if path.suffix == ".nt" else ()
+    table = frame(Size(count, count // 5), *labels)
     if path.suffix == ".parquet":
         table.write_parquet(path)
     elif path.suffix == ".csv":

@@ -13,7 +13,7 @@ stages:
         src/pathe/graph/folders.py, src/pathe/graph/graph.py, src/pathe/graph/hiding.py, src/pathe/graph/loading.py,
         src/pathe/graph/mirrors.py, src/pathe/graph/numbering.py, src/pathe/graph/rdf.py, src/pathe/graph/reading.py,
         src/pathe/graph/relabel.py, src/pathe/graph/source.py, src/pathe/graph/splitting.py, src/pathe/graph/storage.py,
-        src/pathe/graph/writing.py,
+        src/pathe/graph/writing.py, src/pathe/kernels/grouping.py,
       ]
       outs: [{"data/graphs/${item}": {cache: false}}]
 
@@ -27,7 +27,7 @@ stages:
         "data/graphs/${item}/train.parquet", "data/graphs/${item}/valid.parquet", stages/context.py, stages/stage.py,
         src/pathe/graph/context.py, src/pathe/graph/dataset.py, src/pathe/graph/graph.py, src/pathe/graph/hiding.py,
         src/pathe/graph/mirrors.py, src/pathe/graph/numbering.py, src/pathe/graph/relabel.py, src/pathe/graph/source.py,
-        src/pathe/graph/stamped.py, src/pathe/graph/storage.py,
+        src/pathe/graph/stamped.py, src/pathe/graph/storage.py, src/pathe/kernels/grouping.py,
       ]
       outs: [{"data/context/${item}.parquet": {cache: false}}]
   walks:
@@ -42,7 +42,7 @@ stages:
         "data/graphs/${item}/train.parquet", "data/graphs/${item}/valid.parquet", stages/stage.py, stages/walks.py,
         src/pathe/config.py, src/pathe/graph/dataset.py, src/pathe/graph/graph.py, src/pathe/graph/hiding.py,
         src/pathe/graph/mirrors.py, src/pathe/graph/numbering.py, src/pathe/graph/relabel.py, src/pathe/graph/source.py,
-        src/pathe/graph/stamped.py, src/pathe/graph/storage.py, src/pathe/graph/walks.py,
+        src/pathe/graph/stamped.py, src/pathe/graph/storage.py, src/pathe/graph/walks.py, src/pathe/kernels/grouping.py,
         src/pathe/kernels/pathe/chance.py, src/pathe/kernels/pathe/mining.py, src/pathe/kernels/threads.py,
         src/pathe/models/pathe/config.py, src/pathe/models/tasks.py,
       ]
@@ -62,12 +62,13 @@ stages:
       src/pathe/evaluation/ranking.py, src/pathe/graph/context.py, src/pathe/graph/dataset.py, src/pathe/graph/graph.py,
       src/pathe/graph/hiding.py, src/pathe/graph/mirrors.py, src/pathe/graph/numbering.py, src/pathe/graph/relabel.py,
       src/pathe/graph/source.py, src/pathe/graph/stamped.py, src/pathe/graph/storage.py, src/pathe/graph/walks.py,
-      src/pathe/kernels/bags.py, src/pathe/kernels/pathe, src/pathe/kernels/ranks.py, src/pathe/kernels/threads.py,
-      src/pathe/kernels/vectors.py, src/pathe/models/checkpoint.py, src/pathe/models/negatives.py,
-      src/pathe/models/pathe, src/pathe/models/popularity.py, src/pathe/models/protocol.py, src/pathe/models/sketch.py,
-      src/pathe/models/tasks.py, src/pathe/models/transductive.py, src/pathe/processes.py,
-      src/pathe/training/gradients.py, src/pathe/training/loop.py, src/pathe/training/muon.py,
-      src/pathe/training/settings.py, src/pathe/training/trainer.py, src/pathe/training/validation.py,
+      src/pathe/kernels/bags.py, src/pathe/kernels/grouping.py, src/pathe/kernels/pathe, src/pathe/kernels/ranks.py,
+      src/pathe/kernels/threads.py, src/pathe/kernels/vectors.py, src/pathe/models/checkpoint.py,
+      src/pathe/models/negatives.py, src/pathe/models/pathe, src/pathe/models/popularity.py,
+      src/pathe/models/protocol.py, src/pathe/models/sketch.py, src/pathe/models/tasks.py,
+      src/pathe/models/transductive.py, src/pathe/processes.py, src/pathe/training/gradients.py,
+      src/pathe/training/loop.py, src/pathe/training/muon.py, src/pathe/training/settings.py,
+      src/pathe/training/trainer.py, src/pathe/training/validation.py,
     ]
     params: ["runs.${run}"]
     outs: [{"models/${run}": {cache: false}}, {"plots/curves/${run}.json": {cache: false}}]
@@ -82,9 +83,9 @@ stages:
       src/pathe/graph/context.py, src/pathe/graph/dataset.py, src/pathe/graph/graph.py, src/pathe/graph/hiding.py,
       src/pathe/graph/mirrors.py, src/pathe/graph/numbering.py, src/pathe/graph/relabel.py, src/pathe/graph/source.py,
       src/pathe/graph/stamped.py, src/pathe/graph/storage.py, src/pathe/graph/walks.py, src/pathe/kernels/bags.py,
-      src/pathe/kernels/pathe, src/pathe/kernels/ranks.py, src/pathe/kernels/threads.py, src/pathe/kernels/vectors.py,
-      src/pathe/models/checkpoint.py, src/pathe/models/negatives.py, src/pathe/models/pathe,
-      src/pathe/models/popularity.py, src/pathe/models/protocol.py, src/pathe/models/sketch.py,
+      src/pathe/kernels/grouping.py, src/pathe/kernels/pathe, src/pathe/kernels/ranks.py, src/pathe/kernels/threads.py,
+      src/pathe/kernels/vectors.py, src/pathe/models/checkpoint.py, src/pathe/models/negatives.py,
+      src/pathe/models/pathe, src/pathe/models/popularity.py, src/pathe/models/protocol.py, src/pathe/models/sketch.py,
       src/pathe/models/tasks.py, src/pathe/models/transductive.py, src/pathe/processes.py,
     ]
     outs: [{"metrics/${run}.json": {cache: false}}, {"metrics/ranks/${run}.parquet": {cache: false}}]
@@ -112,11 +113,12 @@ stages:
       "data/graphs/${graph}/train.parquet", "data/graphs/${graph}/valid.parquet", stages/stage.py, stages/train.py,
       src/pathe/config.py, src/pathe/evaluation/ranking.py, src/pathe/graph/dataset.py, src/pathe/graph/graph.py,
       src/pathe/graph/hiding.py, src/pathe/graph/mirrors.py, src/pathe/graph/numbering.py, src/pathe/graph/relabel.py,
-      src/pathe/graph/source.py, src/pathe/graph/storage.py, src/pathe/kernels/ranks.py, src/pathe/kernels/threads.py,
-      src/pathe/models/checkpoint.py, src/pathe/models/popularity.py, src/pathe/models/protocol.py,
-      src/pathe/models/sketch.py, src/pathe/models/tasks.py, src/pathe/models/transductive.py, src/pathe/processes.py,
-      src/pathe/training/gradients.py, src/pathe/training/loop.py, src/pathe/training/muon.py,
-      src/pathe/training/settings.py, src/pathe/training/trainer.py, src/pathe/training/validation.py,
+      src/pathe/graph/source.py, src/pathe/graph/storage.py, src/pathe/kernels/grouping.py, src/pathe/kernels/ranks.py,
+      src/pathe/kernels/threads.py, src/pathe/models/checkpoint.py, src/pathe/models/popularity.py,
+      src/pathe/models/protocol.py, src/pathe/models/sketch.py, src/pathe/models/tasks.py,
+      src/pathe/models/transductive.py, src/pathe/processes.py, src/pathe/training/gradients.py,
+      src/pathe/training/loop.py, src/pathe/training/muon.py, src/pathe/training/settings.py,
+      src/pathe/training/trainer.py, src/pathe/training/validation.py,
     ]
     outs: [{"models/${run}": {cache: false}}]
   eval_popularity_codex_l: &eval_popularity
@@ -128,9 +130,10 @@ stages:
       src/pathe/evaluation/breakdown.py, src/pathe/evaluation/evaluator.py, src/pathe/evaluation/leaks.py,
       src/pathe/evaluation/ranking.py, src/pathe/graph/dataset.py, src/pathe/graph/graph.py, src/pathe/graph/hiding.py,
       src/pathe/graph/mirrors.py, src/pathe/graph/numbering.py, src/pathe/graph/relabel.py, src/pathe/graph/source.py,
-      src/pathe/graph/storage.py, src/pathe/kernels/ranks.py, src/pathe/kernels/threads.py,
-      src/pathe/models/checkpoint.py, src/pathe/models/popularity.py, src/pathe/models/protocol.py,
-      src/pathe/models/sketch.py, src/pathe/models/tasks.py, src/pathe/models/transductive.py, src/pathe/processes.py,
+      src/pathe/graph/storage.py, src/pathe/kernels/grouping.py, src/pathe/kernels/ranks.py,
+      src/pathe/kernels/threads.py, src/pathe/models/checkpoint.py, src/pathe/models/popularity.py,
+      src/pathe/models/protocol.py, src/pathe/models/sketch.py, src/pathe/models/tasks.py,
+      src/pathe/models/transductive.py, src/pathe/processes.py,
     ]
     outs: [{"metrics/${run}.json": {cache: false}}, {"metrics/ranks/${run}.parquet": {cache: false}}]
   train_popularity_yago3_10: {<<: *train_popularity, vars: [{run: popularity_yago3_10, graph: yago3_10}]}
@@ -146,10 +149,10 @@ stages:
       src/pathe/config.py, src/pathe/evaluation/ranking.py, src/pathe/graph/dataset.py, src/pathe/graph/graph.py,
       src/pathe/graph/hiding.py, src/pathe/graph/mirrors.py, src/pathe/graph/numbering.py, src/pathe/graph/relabel.py,
       src/pathe/graph/source.py, src/pathe/graph/storage.py, src/pathe/kernels/bags.py, src/pathe/kernels/bridge,
-      src/pathe/kernels/ranks.py, src/pathe/kernels/segments.py, src/pathe/kernels/threads.py,
-      src/pathe/kernels/vectors.py, src/pathe/models/bridge, src/pathe/models/checkpoint.py,
-      src/pathe/models/popularity.py, src/pathe/models/protocol.py, src/pathe/models/sketch.py,
-      src/pathe/models/tasks.py, src/pathe/models/transductive.py, src/pathe/processes.py,
+      src/pathe/kernels/grouping.py, src/pathe/kernels/ranks.py, src/pathe/kernels/segments.py,
+      src/pathe/kernels/threads.py, src/pathe/kernels/vectors.py, src/pathe/models/bridge,
+      src/pathe/models/checkpoint.py, src/pathe/models/popularity.py, src/pathe/models/protocol.py,
+      src/pathe/models/sketch.py, src/pathe/models/tasks.py, src/pathe/models/transductive.py, src/pathe/processes.py,
       src/pathe/training/gradients.py, src/pathe/training/loop.py, src/pathe/training/muon.py,
       src/pathe/training/settings.py, src/pathe/training/trainer.py, src/pathe/training/validation.py,
     ]
@@ -164,11 +167,11 @@ stages:
       src/pathe/evaluation/breakdown.py, src/pathe/evaluation/evaluator.py, src/pathe/evaluation/leaks.py,
       src/pathe/evaluation/ranking.py, src/pathe/graph/dataset.py, src/pathe/graph/graph.py, src/pathe/graph/hiding.py,
       src/pathe/graph/mirrors.py, src/pathe/graph/numbering.py, src/pathe/graph/relabel.py, src/pathe/graph/source.py,
-      src/pathe/graph/storage.py, src/pathe/kernels/bags.py, src/pathe/kernels/bridge, src/pathe/kernels/ranks.py,
-      src/pathe/kernels/segments.py, src/pathe/kernels/threads.py, src/pathe/kernels/vectors.py,
-      src/pathe/models/bridge, src/pathe/models/checkpoint.py, src/pathe/models/popularity.py,
-      src/pathe/models/protocol.py, src/pathe/models/sketch.py, src/pathe/models/tasks.py,
-      src/pathe/models/transductive.py, src/pathe/processes.py,
+      src/pathe/graph/storage.py, src/pathe/kernels/bags.py, src/pathe/kernels/bridge, src/pathe/kernels/grouping.py,
+      src/pathe/kernels/ranks.py, src/pathe/kernels/segments.py, src/pathe/kernels/threads.py,
+      src/pathe/kernels/vectors.py, src/pathe/models/bridge, src/pathe/models/checkpoint.py,
+      src/pathe/models/popularity.py, src/pathe/models/protocol.py, src/pathe/models/sketch.py,
+      src/pathe/models/tasks.py, src/pathe/models/transductive.py, src/pathe/processes.py,
     ]
     outs: [{"metrics/${run}.json": {cache: false}}, {"metrics/ranks/${run}.parquet": {cache: false}}]
   train_bridge_yago3_10: {<<: *train_bridge, vars: [{run: bridge_yago3_10, graph: yago3_10}]}
@@ -184,7 +187,7 @@ stages:
       src/pathe/config.py, src/pathe/evaluation/breakdown.py, src/pathe/evaluation/evaluator.py,
       src/pathe/evaluation/leaks.py, src/pathe/evaluation/ranking.py, src/pathe/graph/dataset.py,
       src/pathe/graph/graph.py, src/pathe/graph/hiding.py, src/pathe/graph/mirrors.py, src/pathe/graph/numbering.py,
-      src/pathe/graph/relabel.py, src/pathe/graph/source.py, src/pathe/graph/storage.py,
+      src/pathe/graph/relabel.py, src/pathe/graph/source.py, src/pathe/graph/storage.py, src/pathe/kernels/grouping.py,
       src/pathe/kernels/pathe/attention.py, src/pathe/kernels/pathe/dense.py, src/pathe/kernels/ranks.py,
       src/pathe/kernels/threads.py, src/pathe/kernels/vectors.py, src/pathe/models/checkpoint.py,
       src/pathe/models/complex.py, src/pathe/models/negatives.py, src/pathe/models/popularity.py,
@@ -210,8 +213,8 @@ stages:
         "data/graphs/${item}", stages/stage.py, stages/structure.py, src/pathe/analysis/ceiling.py,
         src/pathe/analysis/structure, src/pathe/graph/dataset.py, src/pathe/graph/graph.py, src/pathe/graph/hiding.py,
         src/pathe/graph/mirrors.py, src/pathe/graph/numbering.py, src/pathe/graph/relabel.py, src/pathe/graph/source.py,
-        src/pathe/graph/storage.py, src/pathe/kernels/pathe/chance.py, src/pathe/kernels/structure.py,
-        src/pathe/kernels/threads.py,
+        src/pathe/graph/storage.py, src/pathe/kernels/grouping.py, src/pathe/kernels/pathe/chance.py,
+        src/pathe/kernels/structure.py, src/pathe/kernels/threads.py,
       ]
       outs:
         - {"metrics/structure/${item}.json": {cache: false}}
@@ -227,8 +230,9 @@ stages:
       src/pathe/analysis/queries.py, src/pathe/config.py, src/pathe/evaluation/breakdown.py,
       src/pathe/evaluation/ranking.py, src/pathe/graph/dataset.py, src/pathe/graph/graph.py, src/pathe/graph/hiding.py,
       src/pathe/graph/mirrors.py, src/pathe/graph/numbering.py, src/pathe/graph/relabel.py, src/pathe/graph/source.py,
-      src/pathe/graph/storage.py, src/pathe/kernels/ranks.py, src/pathe/kernels/threads.py,
-      src/pathe/models/protocol.py, src/pathe/processes.py, src/pathe/report/results.py, src/pathe/report/table.py,
+      src/pathe/graph/storage.py, src/pathe/kernels/grouping.py, src/pathe/kernels/ranks.py,
+      src/pathe/kernels/threads.py, src/pathe/models/protocol.py, src/pathe/processes.py, src/pathe/report/results.py,
+      src/pathe/report/table.py,
     ]
     outs: [{"metrics/queries/${graph}.json": {cache: false}}]
   queries_yago3_10: {<<: *queries, vars: [{graph: yago3_10}]}

@@ -15,7 +15,7 @@ stages:
         src/pathe/graph/folders.py, src/pathe/graph/graph.py, src/pathe/graph/hiding.py, src/pathe/graph/loading.py,
         src/pathe/graph/mirrors.py, src/pathe/graph/numbering.py, src/pathe/graph/rdf.py, src/pathe/graph/reading.py,
         src/pathe/graph/relabel.py, src/pathe/graph/source.py, src/pathe/graph/splitting.py, src/pathe/graph/storage.py,
-        src/pathe/graph/writing.py,
+        src/pathe/graph/writing.py, src/pathe/kernels/grouping.py,
       ]
       outs: [{"data/graphs/${item}": {cache: false}}]
 
@@ -29,7 +29,7 @@ stages:
         "data/graphs/${item}/train.parquet", "data/graphs/${item}/valid.parquet", stages/context.py, stages/stage.py,
         src/pathe/graph/context.py, src/pathe/graph/dataset.py, src/pathe/graph/graph.py, src/pathe/graph/hiding.py,
         src/pathe/graph/mirrors.py, src/pathe/graph/numbering.py, src/pathe/graph/relabel.py, src/pathe/graph/source.py,
-        src/pathe/graph/stamped.py, src/pathe/graph/storage.py,
+        src/pathe/graph/stamped.py, src/pathe/graph/storage.py, src/pathe/kernels/grouping.py,
       ]
       outs: [{"data/context/${item}.parquet": {cache: false}}]
   walks:
@@ -47,7 +47,7 @@ stages:
         "data/graphs/${item}/train.parquet", "data/graphs/${item}/valid.parquet", stages/stage.py, stages/walks.py,
         src/pathe/config.py, src/pathe/graph/dataset.py, src/pathe/graph/graph.py, src/pathe/graph/hiding.py,
         src/pathe/graph/mirrors.py, src/pathe/graph/numbering.py, src/pathe/graph/relabel.py, src/pathe/graph/source.py,
-        src/pathe/graph/stamped.py, src/pathe/graph/storage.py, src/pathe/graph/walks.py,
+        src/pathe/graph/stamped.py, src/pathe/graph/storage.py, src/pathe/graph/walks.py, src/pathe/kernels/grouping.py,
         src/pathe/kernels/pathe/chance.py, src/pathe/kernels/pathe/mining.py, src/pathe/kernels/threads.py,
         src/pathe/models/pathe/config.py, src/pathe/models/tasks.py,
       ]
@@ -74,8 +74,9 @@ stages:
       src/pathe/analysis/queries.py, src/pathe/config.py, src/pathe/evaluation/breakdown.py,
       src/pathe/evaluation/ranking.py, src/pathe/graph/dataset.py, src/pathe/graph/graph.py, src/pathe/graph/hiding.py,
       src/pathe/graph/mirrors.py, src/pathe/graph/numbering.py, src/pathe/graph/relabel.py, src/pathe/graph/source.py,
-      src/pathe/graph/storage.py, src/pathe/kernels/ranks.py, src/pathe/kernels/threads.py,
-      src/pathe/models/protocol.py, src/pathe/processes.py, src/pathe/report/results.py, src/pathe/report/table.py,
+      src/pathe/graph/storage.py, src/pathe/kernels/grouping.py, src/pathe/kernels/ranks.py,
+      src/pathe/kernels/threads.py, src/pathe/models/protocol.py, src/pathe/processes.py, src/pathe/report/results.py,
+      src/pathe/report/table.py,
     ]
     outs: [{"metrics/queries/${graph}.json": {cache: false}}]
   queries_wn18rr: {<<: *queries, vars: [{graph: wn18rr}]}
@@ -90,8 +91,8 @@ stages:
       src/pathe/config.py, src/pathe/evaluation/breakdown.py, src/pathe/evaluation/ranking.py,
       src/pathe/graph/dataset.py, src/pathe/graph/graph.py, src/pathe/graph/hiding.py, src/pathe/graph/mirrors.py,
       src/pathe/graph/numbering.py, src/pathe/graph/relabel.py, src/pathe/graph/source.py, src/pathe/graph/storage.py,
-      src/pathe/kernels/ranks.py, src/pathe/kernels/threads.py, src/pathe/models/protocol.py, src/pathe/processes.py,
-      src/pathe/report/results.py, src/pathe/report/table.py,
+      src/pathe/kernels/grouping.py, src/pathe/kernels/ranks.py, src/pathe/kernels/threads.py,
+      src/pathe/models/protocol.py, src/pathe/processes.py, src/pathe/report/results.py, src/pathe/report/table.py,
     ]
     outs: [{"metrics/queries/${graph}.json": {cache: false}}]
   queries_codex_s: {<<: *queries_without_complex, vars: [{graph: codex_s}]}

@@ -1,0 +1,1 @@
+"""What the timing scripts share, and the parts of suite.py."""
