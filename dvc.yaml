@@ -36,7 +36,8 @@ stages:
       src/pathe/evaluation/ranking.py, src/pathe/graph/context.py, src/pathe/graph/dataset.py, src/pathe/graph/graph.py,
       src/pathe/graph/hiding.py, src/pathe/graph/mirrors.py, src/pathe/graph/numbering.py, src/pathe/graph/relabel.py,
       src/pathe/graph/source.py, src/pathe/graph/stamped.py, src/pathe/graph/storage.py, src/pathe/graph/walks.py,
-      src/pathe/kernels/bags.py, src/pathe/kernels/grouping.py, src/pathe/kernels/pathe, src/pathe/kernels/ranks.py,
+      src/pathe/kernels/bags.py, src/pathe/kernels/chance.py, src/pathe/kernels/dense.py, src/pathe/kernels/digests.py,
+      src/pathe/kernels/grouping.py, src/pathe/kernels/pathe, src/pathe/kernels/ranks.py, src/pathe/kernels/segments.py,
       src/pathe/kernels/threads.py, src/pathe/kernels/vectors.py, src/pathe/models/checkpoint.py,
       src/pathe/models/negatives.py, src/pathe/models/pathe, src/pathe/models/popularity.py,
       src/pathe/models/protocol.py, src/pathe/models/sketch.py, src/pathe/models/tasks.py,
@@ -57,10 +58,12 @@ stages:
       src/pathe/graph/context.py, src/pathe/graph/dataset.py, src/pathe/graph/graph.py, src/pathe/graph/hiding.py,
       src/pathe/graph/mirrors.py, src/pathe/graph/numbering.py, src/pathe/graph/relabel.py, src/pathe/graph/source.py,
       src/pathe/graph/stamped.py, src/pathe/graph/storage.py, src/pathe/graph/walks.py, src/pathe/kernels/bags.py,
-      src/pathe/kernels/grouping.py, src/pathe/kernels/pathe, src/pathe/kernels/ranks.py, src/pathe/kernels/threads.py,
-      src/pathe/kernels/vectors.py, src/pathe/models/checkpoint.py, src/pathe/models/negatives.py,
-      src/pathe/models/pathe, src/pathe/models/popularity.py, src/pathe/models/protocol.py, src/pathe/models/sketch.py,
-      src/pathe/models/tasks.py, src/pathe/models/transductive.py, src/pathe/processes.py,
+      src/pathe/kernels/chance.py, src/pathe/kernels/dense.py, src/pathe/kernels/digests.py,
+      src/pathe/kernels/grouping.py, src/pathe/kernels/pathe, src/pathe/kernels/ranks.py, src/pathe/kernels/segments.py,
+      src/pathe/kernels/threads.py, src/pathe/kernels/vectors.py, src/pathe/models/checkpoint.py,
+      src/pathe/models/negatives.py, src/pathe/models/pathe, src/pathe/models/popularity.py,
+      src/pathe/models/protocol.py, src/pathe/models/sketch.py, src/pathe/models/tasks.py,
+      src/pathe/models/transductive.py, src/pathe/processes.py,
     ]
     outs: [{"metrics/ranks/${run}.parquet": {cache: false}}]
     metrics: [{"metrics/${run}.json": {cache: false}}]
@@ -164,10 +167,11 @@ stages:
       src/pathe/config.py, src/pathe/evaluation/ranking.py, src/pathe/graph/dataset.py, src/pathe/graph/graph.py,
       src/pathe/graph/hiding.py, src/pathe/graph/mirrors.py, src/pathe/graph/numbering.py, src/pathe/graph/relabel.py,
       src/pathe/graph/source.py, src/pathe/graph/storage.py, src/pathe/kernels/bags.py, src/pathe/kernels/bridge,
-      src/pathe/kernels/grouping.py, src/pathe/kernels/ranks.py, src/pathe/kernels/segments.py,
-      src/pathe/kernels/threads.py, src/pathe/kernels/vectors.py, src/pathe/models/bridge,
-      src/pathe/models/checkpoint.py, src/pathe/models/popularity.py, src/pathe/models/protocol.py,
-      src/pathe/models/sketch.py, src/pathe/models/tasks.py, src/pathe/models/transductive.py, src/pathe/processes.py,
+      src/pathe/kernels/chance.py, src/pathe/kernels/digests.py, src/pathe/kernels/grouping.py,
+      src/pathe/kernels/ranks.py, src/pathe/kernels/segments.py, src/pathe/kernels/threads.py,
+      src/pathe/kernels/vectors.py, src/pathe/models/bridge, src/pathe/models/checkpoint.py,
+      src/pathe/models/popularity.py, src/pathe/models/protocol.py, src/pathe/models/sketch.py,
+      src/pathe/models/tasks.py, src/pathe/models/transductive.py, src/pathe/processes.py,
       src/pathe/training/gradients.py, src/pathe/training/loop.py, src/pathe/training/muon.py,
       src/pathe/training/settings.py, src/pathe/training/trainer.py, src/pathe/training/validation.py,
     ]
@@ -182,11 +186,12 @@ stages:
       src/pathe/evaluation/breakdown.py, src/pathe/evaluation/evaluator.py, src/pathe/evaluation/leaks.py,
       src/pathe/evaluation/ranking.py, src/pathe/graph/dataset.py, src/pathe/graph/graph.py, src/pathe/graph/hiding.py,
       src/pathe/graph/mirrors.py, src/pathe/graph/numbering.py, src/pathe/graph/relabel.py, src/pathe/graph/source.py,
-      src/pathe/graph/storage.py, src/pathe/kernels/bags.py, src/pathe/kernels/bridge, src/pathe/kernels/grouping.py,
-      src/pathe/kernels/ranks.py, src/pathe/kernels/segments.py, src/pathe/kernels/threads.py,
-      src/pathe/kernels/vectors.py, src/pathe/models/bridge, src/pathe/models/checkpoint.py,
-      src/pathe/models/popularity.py, src/pathe/models/protocol.py, src/pathe/models/sketch.py,
-      src/pathe/models/tasks.py, src/pathe/models/transductive.py, src/pathe/processes.py,
+      src/pathe/graph/storage.py, src/pathe/kernels/bags.py, src/pathe/kernels/bridge, src/pathe/kernels/chance.py,
+      src/pathe/kernels/digests.py, src/pathe/kernels/grouping.py, src/pathe/kernels/ranks.py,
+      src/pathe/kernels/segments.py, src/pathe/kernels/threads.py, src/pathe/kernels/vectors.py,
+      src/pathe/models/bridge, src/pathe/models/checkpoint.py, src/pathe/models/popularity.py,
+      src/pathe/models/protocol.py, src/pathe/models/sketch.py, src/pathe/models/tasks.py,
+      src/pathe/models/transductive.py, src/pathe/processes.py,
     ]
     outs: [{"metrics/ranks/${run}.parquet": {cache: false}}]
     metrics: [{"metrics/${run}.json": {cache: false}}]
@@ -230,14 +235,13 @@ stages:
       src/pathe/config.py, src/pathe/evaluation/breakdown.py, src/pathe/evaluation/evaluator.py,
       src/pathe/evaluation/leaks.py, src/pathe/evaluation/ranking.py, src/pathe/graph/dataset.py,
       src/pathe/graph/graph.py, src/pathe/graph/hiding.py, src/pathe/graph/mirrors.py, src/pathe/graph/numbering.py,
-      src/pathe/graph/relabel.py, src/pathe/graph/source.py, src/pathe/graph/storage.py, src/pathe/kernels/grouping.py,
-      src/pathe/kernels/pathe/attention.py, src/pathe/kernels/pathe/dense.py, src/pathe/kernels/ranks.py,
-      src/pathe/kernels/threads.py, src/pathe/kernels/vectors.py, src/pathe/models/checkpoint.py,
-      src/pathe/models/complex.py, src/pathe/models/negatives.py, src/pathe/models/popularity.py,
-      src/pathe/models/protocol.py, src/pathe/models/sketch.py, src/pathe/models/tasks.py,
-      src/pathe/models/transductive.py, src/pathe/processes.py, src/pathe/training/gradients.py,
-      src/pathe/training/loop.py, src/pathe/training/muon.py, src/pathe/training/settings.py,
-      src/pathe/training/trainer.py, src/pathe/training/validation.py,
+      src/pathe/graph/relabel.py, src/pathe/graph/source.py, src/pathe/graph/storage.py, src/pathe/kernels/dense.py,
+      src/pathe/kernels/grouping.py, src/pathe/kernels/ranks.py, src/pathe/kernels/segments.py,
+      src/pathe/kernels/threads.py, src/pathe/models/checkpoint.py, src/pathe/models/complex.py,
+      src/pathe/models/negatives.py, src/pathe/models/popularity.py, src/pathe/models/protocol.py,
+      src/pathe/models/sketch.py, src/pathe/models/tasks.py, src/pathe/models/transductive.py, src/pathe/processes.py,
+      src/pathe/training/gradients.py, src/pathe/training/loop.py, src/pathe/training/muon.py,
+      src/pathe/training/settings.py, src/pathe/training/trainer.py, src/pathe/training/validation.py,
     ]
     params: ["runs.${run}"]
     outs: [{"metrics/ranks/${run}.parquet": {cache: false}}]
@@ -276,7 +280,7 @@ stages:
         "data/graphs/${item}", stages/stage.py, stages/structure.py, src/pathe/analysis/ceiling.py,
         src/pathe/analysis/structure, src/pathe/graph/dataset.py, src/pathe/graph/graph.py, src/pathe/graph/hiding.py,
         src/pathe/graph/mirrors.py, src/pathe/graph/numbering.py, src/pathe/graph/relabel.py, src/pathe/graph/source.py,
-        src/pathe/graph/storage.py, src/pathe/kernels/grouping.py, src/pathe/kernels/pathe/chance.py,
+        src/pathe/graph/storage.py, src/pathe/kernels/chance.py, src/pathe/kernels/grouping.py,
         src/pathe/kernels/structure.py, src/pathe/kernels/threads.py,
       ]
       outs: [{"metrics/structure/${item}_relations.csv": {cache: false}}]

@@ -3,6 +3,7 @@
 The verbs of `pathe.api` are loaded on first use, so that importing the package is instant.
 """
 
+import os
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
@@ -10,6 +11,11 @@ from pathe.errors import PatheError
 
 if TYPE_CHECKING:
     from pathe.api import embed, evaluate, load_graph, load_model, predict, profile, score, train
+
+# torch reads these as it starts. Huge pages spare its large temporaries most of their page faults, and its idle threads
+# must soon stop spinning, since the kernels need their cores.
+os.environ.setdefault("THP_MEM_ALLOC_ENABLE", "1")
+os.environ.setdefault("GOMP_SPINCOUNT", "5000")
 
 __all__ = ["PatheError", "embed", "evaluate", "load_graph", "load_model", "predict", "profile", "score", "train"]
 

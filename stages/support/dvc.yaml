@@ -47,8 +47,8 @@ stages:
         "data/graphs/${item}/train.parquet", "data/graphs/${item}/valid.parquet", stages/stage.py, stages/walks.py,
         src/pathe/config.py, src/pathe/graph/dataset.py, src/pathe/graph/graph.py, src/pathe/graph/hiding.py,
         src/pathe/graph/mirrors.py, src/pathe/graph/numbering.py, src/pathe/graph/relabel.py, src/pathe/graph/source.py,
-        src/pathe/graph/stamped.py, src/pathe/graph/storage.py, src/pathe/graph/walks.py, src/pathe/kernels/grouping.py,
-        src/pathe/kernels/pathe/chance.py, src/pathe/kernels/pathe/mining.py, src/pathe/kernels/threads.py,
+        src/pathe/graph/stamped.py, src/pathe/graph/storage.py, src/pathe/graph/walks.py, src/pathe/kernels/chance.py,
+        src/pathe/kernels/grouping.py, src/pathe/kernels/pathe/mining.py, src/pathe/kernels/threads.py,
         src/pathe/models/pathe/config.py, src/pathe/models/tasks.py,
       ]
       params:

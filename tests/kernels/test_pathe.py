@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 import torch
 
+from pathe.kernels.dense import linear_of_relu, linear_of_relu_torch, log_sum_exp
 from pathe.kernels.pathe.attention import Ragged, attend, attend_torch
-from pathe.kernels.pathe.dense import linear_of_relu, linear_of_relu_torch, log_sum_exp
 from pathe.kernels.pathe.pairs import pair_scores, pair_scores_torch
 
 

@@ -120,8 +120,9 @@ class Graph:
     @cached_property
     def _by_smaller_end(self) -> tuple[np.ndarray, np.ndarray]:
         """The triples, grouped by their end of lower degree. A group has at most √(2T) distinct other ends."""
-        heads, _, tails = self.triples.T
-        starts, order = grouped(np.where(self.degrees[heads] <= self.degrees[tails], heads, tails), self.num_entities)
+        heads, tails = self.triples[:, 0], self.triples[:, 2]
+        smaller = np.where(self.degrees[heads] <= self.degrees[tails], heads, tails)
+        starts, order = grouped(smaller, self.num_entities)
         return starts, self.triples[order]
 
     def induced(self, entities: np.ndarray) -> "Graph":

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.sparse import csr_array
 
-from pathe.kernels.pathe.chance import below, scramble, stream
+from pathe.kernels.chance import below, scramble, stream
 from pathe.kernels.threads import in_lanes, kernel
 
 _GUESSES = 4

@@ -17,9 +17,9 @@ from pathe.config import check_range
 from pathe.errors import PatheError
 from pathe.graph.graph import Graph, directed
 from pathe.graph.hiding import Hiding
-from pathe.kernels.pathe.attention import take
-from pathe.kernels.pathe.dense import log_sum_exp
-from pathe.models.negatives import MASKED, draw_negatives, mask_drawn
+from pathe.kernels.dense import log_sum_exp
+from pathe.kernels.segments import take
+from pathe.models.negatives import MASKED, draw_negatives
 from pathe.models.transductive import Transductive
 
 _MOST_NUMBERS = 1 << 24
@@ -113,13 +113,15 @@ class ComplEx(Transductive):
         keys = edges[:, 0].astype(np.int64) * len(self.type_vectors) + edges[:, 1]
         _, firsts, queries = np.unique(keys, return_index=True, return_inverse=True)
         scores = torch.addmm(asked.new_tensor(log_weights), take(asked, firsts), rivals.T)
-        owners, known = graph.answers(edges[firsts, 0], edges[firsts, 1])
-        mask_drawn(scores, negatives, graph, owners, known)
+        asking, types = edges[firsts, :2].T
+        # A masked score has no share of the softmax, and so no gradient, without autograd copying the matrix.
+        scores.detach()[graph.answers_among(asking, types, negatives)] = MASKED
         # A symmetric relation scores its own anchor highly, and a sample seldom holds it. So it is always a rival.
-        mask_drawn(scores, negatives, graph, np.arange(len(firsts)), edges[firsts, 0])
+        drawn = np.flatnonzero(np.isin(asking, negatives))
+        scores.detach()[drawn, np.searchsorted(negatives, asking[drawn])] = MASKED
         loops = torch.as_tensor(graph.contains(edges[:, [0, 1, 0]]), device=asked.device)
         masses = take(log_sum_exp(scores), queries).logaddexp((asked * anchors).sum(1).masked_fill(loops, MASKED))
 
-        odds = masses - positives - asked.new_tensor(np.log(np.bincount(owners)[queries]))
+        odds = masses - positives - asked.new_tensor(np.log(graph.counts[asking, types][queries]))
         cubes = 2 * cubed_moduli(anchors) + take(cubed_moduli(self.type_vectors), edges[:, 1])
         return (softplus(odds) + config.regularisation * cubes).mean()

@@ -1,7 +1,6 @@
 """One sample of negatives for all the queries of a training step."""
 
 import numpy as np
-from torch import Tensor
 
 from pathe.graph.graph import Graph
 
@@ -26,12 +25,3 @@ def draw_negatives(graph: Graph, count: int, rng: np.random.Generator) -> tuple[
     chances, sums = graph.derived("negative chances", build)  # `rng.choice` would sum them again at every step
     negatives, times = np.unique(sums.searchsorted(rng.random(count), "right"), return_counts=True)
     return negatives, np.log(times / (count * chances[negatives])).astype(np.float32)
-
-
-def mask_drawn(scores: Tensor, negatives: np.ndarray, graph: Graph, rows: np.ndarray, entities: np.ndarray) -> None:
-    """In [Q, negatives] scores, mask entities[i] for the query rows[i], wherever that entity was drawn."""
-    columns = np.full(graph.num_entities, -1)
-    columns[negatives] = np.arange(len(negatives))
-    drawn = columns[entities] >= 0
-    # A masked score has no share of the softmax, and so no gradient, without autograd copying the matrix.
-    scores.detach()[rows[drawn], columns[entities[drawn]]] = MASKED

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 import numba
 import numpy as np
+from llvmlite.binding import get_host_cpu_features
 
 from pathe.kernels.bridge.layout import ABSENT, EPSILON, Trace, Weights
 from pathe.kernels.vectors import add_to, item, load, store, total, where_positive, width, zero
@@ -19,6 +20,11 @@ inline = numba.njit(nogil=True, error_model="numpy", _nrt=False, forceinline=Tru
 
 TILE = 32
 """Nodes go through each step of their update a tile at a time: short loops let the processor overlap their waits."""
+_SUMS = 4 if get_host_cpu_features().get("avx512f") else 2
+"""Rows of a matrix product that are summed side by side, so that no sum waits for another: as many as fit in registers.
+
+Each sum has the same terms in the same order either way.
+"""
 
 
 class States(NamedTuple):
@@ -46,8 +52,8 @@ def inverse_type(kind: int, types: int) -> int:
 
 @inline
 def _product(left: Any, matrices: Any, hop: int, out: Any, count: int) -> None:
-    """out[i] = left[i] · matrices[hop] for i < count, four rows at a time so that no sum waits for another."""
-    for i in range(0, count, 4):
+    """out[i] = left[i] · matrices[hop] for i < count."""
+    for i in range(0, count, _SUMS):
         a = b = c = d = zero(out)
         for k in range(width(out)):
             row = load(matrices, hop * width(out) + k)
@@ -57,14 +63,15 @@ def _product(left: Any, matrices: Any, hop: int, out: Any, count: int) -> None:
             d += row * item(left, i + 3, k)
         store(out, i, a)
         store(out, i + 1, b)
-        store(out, i + 2, c)
-        store(out, i + 3, d)
+        if _SUMS == 4:  # or the compiler drops c and d
+            store(out, i + 2, c)
+            store(out, i + 3, d)
 
 
 @inline
 def _product_backward(s: States, transposed: Any, matrix_grads: Any, hop: int, count: int) -> None:
     """Given the gradients of a product in `outer`, add to the matrix's, and replace `inner` by its own."""
-    for k in range(0, width(s.inner), 4):
+    for k in range(0, width(s.inner), _SUMS):
         a = b = c = d = zero(s.inner)
         for i in range(count):
             grad = load(s.outer, i)
@@ -75,8 +82,9 @@ def _product_backward(s: States, transposed: Any, matrix_grads: Any, hop: int, c
         first = hop * width(s.inner) + k
         add_to(matrix_grads, first, a)
         add_to(matrix_grads, first + 1, b)
-        add_to(matrix_grads, first + 2, c)
-        add_to(matrix_grads, first + 3, d)
+        if _SUMS == 4:
+            add_to(matrix_grads, first + 2, c)
+            add_to(matrix_grads, first + 3, d)
     _product(s.outer, transposed, hop, s.inner, count)
 
 

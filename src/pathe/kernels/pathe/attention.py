@@ -10,6 +10,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from pathe.kernels.segments import owners, padded, take
 from pathe.kernels.threads import in_lanes, kernel
 from pathe.kernels.vectors import add_to, load, rows, store, total, zero
 
@@ -30,16 +31,6 @@ class Ragged(NamedTuple):
     """int32 [T]: rows of the positions."""
 
 
-def owners(starts: np.ndarray) -> np.ndarray:
-    """The span that each item lies in."""
-    return np.repeat(np.arange(len(starts) - 1), np.diff(starts))
-
-
-def take(table: Tensor, index: np.ndarray) -> Tensor:
-    """table[index], with a gradient that is summed in a fixed order."""
-    return table.index_select(0, torch.tensor(index, dtype=torch.int64, device=table.device))
-
-
 def attend(queries: Tensor, table: Tensor, positions: Tensor, ragged: Ragged) -> Tensor:
     """out[s, h] = Σ_j softmax_j(queries[group of s, h] · x_j) x_j, with x_j = table[token j] + positions[distance j].
 
@@ -54,13 +45,6 @@ def attend_torch(queries: Tensor, table: Tensor, positions: Tensor, ragged: Ragg
     states, real = padded(take(table, ragged.tokens) + take(positions, ragged.distances), ragged.starts)
     logits = take(queries, owners(ragged.groups)) @ states.mT
     return logits.masked_fill(~real[:, None], -torch.inf).softmax(2) @ states
-
-
-def padded(items: Tensor, starts: np.ndarray) -> tuple[Tensor, Tensor]:
-    """The spans of [n, d] items as [spans, longest, d], and which of those places are real."""
-    lengths = np.diff(starts)
-    real = torch.tensor(np.arange(lengths.max()) < lengths[:, None], device=items.device)
-    return items.new_zeros(*real.shape, items.shape[1]).index_put((real,), items), real
 
 
 class _Attend(torch.autograd.Function):

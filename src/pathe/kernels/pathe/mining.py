@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from pathe.kernels.chance import below, scramble, stream
 from pathe.kernels.grouping import grouped
-from pathe.kernels.pathe.chance import below, scramble, stream
 from pathe.kernels.threads import in_lanes, kernel
 
 ATTEMPTS = 1000

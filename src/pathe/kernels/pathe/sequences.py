@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from pathe.kernels.pathe.chance import below, scramble, stream
+from pathe.kernels.chance import below, stream
 from pathe.kernels.threads import kernel
 
 NO_WALK = -1
@@ -125,13 +125,3 @@ def spell(
                 at += 2
         for j in range(first, at):
             distances[j] = abs(j - centre)
-
-
-@kernel
-def digests(starts: np.ndarray, values: np.ndarray, labels: np.ndarray) -> np.ndarray:
-    """uint64: for each span, a hash of its pairs (value, label) that does not depend on their order."""
-    out = np.zeros(len(starts) - 1, np.uint64)
-    for i in range(len(out)):
-        for j in range(starts[i], starts[i + 1]):
-            out[i] += scramble(scramble(np.uint64(values[j])) ^ np.uint64(labels[j]))
-    return out

@@ -9,6 +9,7 @@ from scipy.sparse import csr_array, vstack
 from pathe.graph.graph import Graph, inverse
 from pathe.graph.hiding import Hiding
 from pathe.kernels.bridge.layout import ABSENT, Edges, Pool, Queries
+from pathe.kernels.digests import distinct_rows
 
 NOBODY = np.empty(0, np.int32)
 
@@ -108,16 +109,13 @@ def edges_of(graph: Graph, row: np.ndarray, sizes: np.ndarray | None = None) -> 
     counts = graph.counts
     first_bundle = np.pad(counts.indptr, (0, len(row) - graph.num_entities), mode="edge")
     bundles = counts.indices, graph.bundle_starts, counts.data if sizes is None else sizes
-    return Edges(*(np.require(array, np.int32, "CW") for array in (first_bundle, *bundles, graph.targets, row)))
+    return Edges(*(np.require(array, np.int32, ["C", "W"]) for array in (first_bundle, *bundles, graph.targets, row)))
 
 
 def _distinct_contexts(graph: Graph) -> Contexts:
     counts = vstack([graph.counts, csr_array((1, graph.counts.shape[1]), dtype=np.int32)], format="csr")
-    # Two different rows share a random 64-bit linear hash with a chance near 2⁻⁶⁰.
-    hashes = counts.astype(np.uint64) @ np.random.default_rng(0).integers(2**64, size=counts.shape[1], dtype=np.uint64)
-    _, firsts, row = np.unique(hashes, return_index=True, return_inverse=True)
-    # Rows follow the order of their entities, which the kernels read in runs.
-    return Contexts(edges_of(graph, firsts.argsort().argsort()[row]), counts[np.sort(firsts)])
+    counts, row = distinct_rows(counts)
+    return Contexts(edges_of(graph, row), counts)
 
 
 def sample_entities(graph: Graph, size: int, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:

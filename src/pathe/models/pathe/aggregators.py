@@ -9,7 +9,7 @@ from scipy.sparse import csr_array
 from torch import Tensor, nn
 
 from pathe.kernels.bags import bag_sums
-from pathe.kernels.pathe.attention import padded, take
+from pathe.kernels.segments import padded, take
 from pathe.models.pathe.config import PathEConfig
 from pathe.models.pathe.layers import FAINT, ByLength, attend_from, plain_rows, read_all, read_at, transformer_layers
 

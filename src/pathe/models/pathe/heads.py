@@ -16,8 +16,8 @@ from torch.nn.functional import linear
 from torch.utils.checkpoint import checkpoint
 
 from pathe.graph.graph import spans
-from pathe.kernels.pathe.attention import padded, take
 from pathe.kernels.pathe.pairs import pair_scores
+from pathe.kernels.segments import padded, take
 from pathe.models.pathe.layers import attend_from, plain_rows
 from pathe.models.pathe.network import Embedded, Network
 

@@ -15,8 +15,9 @@ from torch import Tensor, nn
 from torch.nn.functional import linear, scaled_dot_product_attention
 
 from pathe.graph.graph import spans
-from pathe.kernels.pathe.attention import Ragged, attend, owners, take
-from pathe.kernels.pathe.dense import linear_of_relu
+from pathe.kernels.dense import linear_of_relu
+from pathe.kernels.pathe.attention import Ragged, attend
+from pathe.kernels.segments import owners, take
 
 FAINT = 0.1
 """The initial scale of the positions and the summary token, which must not outweigh what tells entities apart."""

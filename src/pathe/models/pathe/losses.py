@@ -9,8 +9,8 @@ from torch import Tensor
 from torch.nn.functional import cross_entropy, softplus
 
 from pathe.graph.graph import Graph
-from pathe.kernels.pathe.attention import take
-from pathe.kernels.pathe.dense import log_sum_exp
+from pathe.kernels.dense import log_sum_exp
+from pathe.kernels.segments import take
 from pathe.models.negatives import MASKED
 from pathe.models.pathe.config import PathEConfig
 

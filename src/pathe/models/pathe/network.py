@@ -15,7 +15,8 @@ from scipy.sparse import csr_array
 from torch import Tensor, nn
 
 from pathe.kernels.bags import bag_sums
-from pathe.kernels.pathe.attention import Ragged, take
+from pathe.kernels.pathe.attention import Ragged
+from pathe.kernels.segments import take
 from pathe.models.pathe.aggregators import AGGREGATORS
 from pathe.models.pathe.config import PathEConfig
 from pathe.models.pathe.hidden import counts_without

@@ -10,20 +10,9 @@ from torch import Tensor, nn
 from torch.nn.functional import leaky_relu_
 
 from pathe.kernels.bags import bag_sums
-from pathe.kernels.pathe.attention import take
-from pathe.kernels.pathe.sequences import digests
+from pathe.kernels.digests import distinct_rows
+from pathe.kernels.segments import take
 from pathe.models.pathe.config import PathEConfig
-
-
-def row_digests(counts: csr_array) -> np.ndarray:
-    """uint64: equal for equal rows of 32-bit values."""
-    return digests(counts.indptr, counts.data.view(np.int32), counts.indices)
-
-
-def distinct_rows(counts: csr_array) -> tuple[csr_array, np.ndarray]:
-    """Each distinct row once, and the place of every row among those."""
-    _, firsts, kinds = np.unique(row_digests(counts), return_index=True, return_inverse=True)
-    return counts[firsts], kinds
 
 
 class Mixture(nn.Module):

@@ -9,14 +9,14 @@ from torch import Tensor
 
 from pathe.graph.graph import Graph
 from pathe.graph.hiding import Hiding
-from pathe.kernels.pathe.attention import Ragged, owners, take
-from pathe.kernels.pathe.sequences import digests
+from pathe.kernels.digests import digests, row_digests
+from pathe.kernels.pathe.attention import Ragged
+from pathe.kernels.segments import owners, take
 from pathe.models.pathe.config import PathEConfig
 from pathe.models.pathe.heads import Heads
 from pathe.models.pathe.hidden import hidden_triples, own_counts
 from pathe.models.pathe.layers import offsets
 from pathe.models.pathe.network import Embedded, Network
-from pathe.models.pathe.projectors import row_digests
 from pathe.models.pathe.sequences import WalkIndex
 from pathe.models.protocol import Scorer
 from pathe.models.tasks import untrained

@@ -39,7 +39,7 @@ class WalkIndex:
     @classmethod
     def of(cls, graph: Graph, mining: Mining) -> "WalkIndex":
         def build() -> WalkIndex:
-            walks, triples = mine_walks(graph, mining), np.require(graph.triples, np.int32, "CW")
+            walks, triples = mine_walks(graph, mining), np.require(graph.triples, np.int32, ["C", "W"])
             heads, _, tails = triples.T
             ends = tails[walks.hops[walks.starts[1:] - 1]], tails, heads[walks.hops[walks.starts[:-1]]], heads
             slots = np.concatenate([4 * entities + slot for slot, entities in enumerate(ends)])
