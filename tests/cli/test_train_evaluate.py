@@ -52,7 +52,7 @@ def test_queries_whose_answer_is_no_candidate_are_counted_aloud(here, tmp_path):
         ("train towns --out new --config missing.yaml", "missing.yaml"),
         ("train towns --out new --config towns.tsv", "towns.tsv"),
         ("train towns --out new --max-minutes 0", "above 0"),
-        ("train towns --out new --device gpu", "choose cpu"),
+        ("train towns --out new --device gpu", "choose auto, cpu"),
         ("train towns --out new --device cuda:99", "not available"),
         ("train towns --out new --relation works_at", "'works at'"),
         ("evaluate towns towns", "holds no model.json"),

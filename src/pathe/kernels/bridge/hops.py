@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import numba
 import numpy as np
-from llvmlite.binding import get_host_cpu_features
+from torch.backends.cpu import get_cpu_capability
 
 from pathe.kernels.bridge.layout import ABSENT, EPSILON, Trace, Weights
 from pathe.kernels.vectors import add_to, item, load, store, total, where_positive, width, zero
@@ -20,7 +20,7 @@ inline = numba.njit(nogil=True, error_model="numpy", _nrt=False, forceinline=Tru
 
 TILE = 32
 """Nodes go through each step of their update a tile at a time: short loops let the processor overlap their waits."""
-_SUMS = 4 if get_host_cpu_features().get("avx512f") else 2
+_SUMS = 4 if get_cpu_capability() == "AVX512" else 2
 """Rows of a matrix product that are summed side by side, so that no sum waits for another: as many as fit in registers.
 
 Each sum has the same terms in the same order either way.
