@@ -75,4 +75,4 @@ def _cell(row: dict[str, Any], name: str) -> str:
         return one_line(value if shown == value else f"{shown} ({value})")
     if isinstance(value, bool):
         return "yes" if value else "no"
-    return f"{value:.3f}" if name in ("score", "priority") else str(value).removesuffix(".0")
+    return f"{value:z.3f}" if name in ("score", "priority") else str(value).removesuffix(".0")
