@@ -18,6 +18,7 @@ def context_classes(graph: Graph) -> np.ndarray:
 
     def build() -> np.ndarray:
         # A row's (type, count) pairs are read as one string of bytes, and Arrow numbers the distinct strings.
+        # The models' `distinct_rows` would load the compiler, which takes longer than a whole profile.
         cells = np.stack([graph.counts.indices, graph.counts.data], axis=1, dtype=np.int32)
         buffers = [None, pa.py_buffer(graph.counts.indptr * np.int64(2 * cells.itemsize)), pa.py_buffer(cells)]
         return (
