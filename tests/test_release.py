@@ -33,18 +33,19 @@ def dvc(folder, *arguments):
     environment = os.environ | {"DVC_SITE_CACHE_DIR": str(folder / ".dvc/tmp/site")}
     command = [sys.executable, "-m", "dvc", *arguments]
     done = subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True)
-    assert done.returncode == 0, done.stdout + done.stderr
-    return done.stdout
+    return done.returncode, done.stdout + done.stderr
 
 
 def stale(folder, *stages):
-    """A dry run exits 0 either way, so its lines are read."""
-    said = dvc(folder, "repro", "--dry", "--allow-missing", "--no-run-cache", *stages)
-    return re.findall(r"Running stage '(.*)'", said)
+    """A dry run says that it would run a stale stage, or fails at it if the stage's data is missing."""
+    status, said = dvc(folder, "repro", "--dry", "--allow-missing", "--no-run-cache", "--keep-going", *stages)
+    found = set(re.findall(r"(?:Running stage|failed to reproduce) '(.*?)'", said))
+    assert found or (status == 0 and "didn't change" in said), said
+    return found
 
 
 def test_no_stage_is_stale_against_the_code_or_the_params(clone):
-    assert stale(clone) == [], "rerun these stages; see 'Changing the code' in docs/pipeline.md"
+    assert not stale(clone), "rerun these stages; see 'Changing the code' in docs/pipeline.md"
 
 
 def test_a_changed_module_or_param_is_noticed(clone):
@@ -52,17 +53,18 @@ def test_a_changed_module_or_param_is_noticed(clone):
     try:
         for name, (old, new) in changes.items():
             (clone / name).write_bytes((ROOT / name).read_bytes().replace(old.encode(), new.encode(), 1))
-        assert stale(clone, "train_bridge_umls", "train_umls", "train_fb15k237") == [
+        assert stale(clone, "train_bridge_umls", "train_umls", "train_fb15k237") == {
             "train_bridge_umls",
             "train_fb15k237",
-        ]
+        }
     finally:
         for name in changes:
             shutil.copy(ROOT / name, clone / name)
 
 
 def test_a_bare_pull_gives_checkpoints_that_rank_as_recorded(clone):
-    dvc(clone, "pull")
+    status, said = dvc(clone, "pull")
+    assert status == 0, said
     assert all(pathe.load_model(folder).model.relations for folder in (clone / "models").glob("*/"))
     for run in "umls", "bridge_umls":
         recorded = json.loads((ROOT / "metrics" / f"{run}.json").read_bytes())
