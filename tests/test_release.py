@@ -39,7 +39,8 @@ def dvc(folder, *arguments):
 def stale(folder, *stages):
     """A dry run says that it would run a stale stage, or fails at it if the stage's data is missing."""
     status, said = dvc(folder, "repro", "--dry", "--allow-missing", "--no-run-cache", "--keep-going", *stages)
-    found = set(re.findall(r"(?:Running stage|failed to reproduce) '(.*?)'", said))
+    lines = re.findall(r"(?:Running stage|failed to reproduce).*", said)
+    found = set(re.findall(r"'(.*?)'", " ".join(lines)))
     assert found or (status == 0 and "didn't change" in said), said
     return found
 
