@@ -15,13 +15,14 @@ from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
 
+import pathe  # before torch, as in the commands
+
+# isort: split
 import torch
 import typer
 from timing import features, kernels, rates
 from timing.graphs import Size
 from timing.measuring import CpuTime, clock_of, machine
-
-import pathe
 
 SIZES = {"small": Size(10_000, 1_000, 30), "large": Size(500_000, 50_000)}
 ON_A_BENCHMARK = {"pykeen": rates.beside_nodepiece, "threads": rates.by_threads, "kernels": kernels.against_limits}
