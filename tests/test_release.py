@@ -18,13 +18,17 @@ REMOTE_BYTES = 40e6
 
 @pytest.fixture(scope="module")
 def clone(tmp_path_factory):
-    """The pipeline's files as they are now, with no data, model or cache."""
+    """The code and params as they are now, and the results as committed, since `make demo` replaces some of those."""
     folder = tmp_path_factory.mktemp("clone")
     for name in "src", "stages", "examples", "metrics", "plots", ".dvc":
         local = shutil.ignore_patterns("__pycache__", "cache", "tmp", "config.local")
         shutil.copytree(ROOT / name, folder / name, ignore=local)
     for name in "dvc.yaml", "dvc.lock", "params.yaml", "quoted.yaml", ".dvcignore", ".gitignore":
         shutil.copy(ROOT / name, folder)
+    if (ROOT / ".git").exists():
+        results = "dvc.lock", "stages/support/dvc.lock", "metrics", "plots"
+        packed = subprocess.check_output(["git", "archive", "HEAD", *results], cwd=ROOT)
+        subprocess.run(["tar", "-xf", "-"], input=packed, cwd=folder, check=True)
     subprocess.run(["git", "init", "--quiet"], cwd=folder, check=True)
     return folder
 
@@ -46,7 +50,7 @@ def stale(folder, *stages):
 
 
 def test_no_stage_is_stale_against_the_code_or_the_params(clone):
-    assert not stale(clone), "rerun these stages; see 'Changing the code' in docs/pipeline.md"
+    assert not stale(clone), "rerun these stages and commit; see 'Changing the code' in docs/pipeline.md"
 
 
 def test_a_changed_module_or_param_is_noticed(clone):
@@ -68,7 +72,7 @@ def test_a_bare_pull_gives_checkpoints_that_rank_as_recorded(clone):
     assert status == 0, said
     assert all(pathe.load_model(folder).model.relations for folder in (clone / "models").glob("*/"))
     for run in "umls", "bridge_umls":
-        recorded = json.loads((ROOT / "metrics" / f"{run}.json").read_bytes())
+        recorded = json.loads((clone / "metrics" / f"{run}.json").read_bytes())
         # Another processor may round a near tie the other way.
         assert pathe.evaluate(clone / "models" / run, "umls")["all"] == pytest.approx(recorded["all"], abs=2e-3)
     assert sum(file.stat().st_size for file in (ROOT / ".dvc/released").rglob("*")) < REMOTE_BYTES
