@@ -14,8 +14,8 @@ from pathlib import Path
 import polars as pl
 from timing.graphs import Size, frame
 
-from pathe.graph.loading import load_graph
-from pathe.graph.storage import write_dataset
+from pathe.io.loading import load_graph
+from pathe.io.storage import write_dataset
 
 
 def generate(path: Path, count: int) -> None:

@@ -12,7 +12,7 @@ import typer
 from timing.graphs import Size, frame
 
 from pathe.analysis.profile import profile_source
-from pathe.graph.loading import load_graph
+from pathe.io.loading import load_graph
 
 
 def generated(scale: float, relations: int) -> pl.DataFrame:

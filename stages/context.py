@@ -1,7 +1,7 @@
 from stage import context_file, graph_folder, launch
 
-from pathe.graph.context import write_context
-from pathe.graph.storage import read_dataset
+from pathe.io.context import write_context
+from pathe.io.storage import read_dataset
 
 
 def context(graph: str) -> None:

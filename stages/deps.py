@@ -21,7 +21,7 @@ BYSTANDERS = re.compile(
     r"src/pathe/(errors|progress|devices|cli/console|graph/limits|training/(clock|resume|trackers)|(\w+/)?__init__)\.py"
 )
 """Imported, but with no say in a result: messages, logs, refusals, the table of models, unused ways to stop a run."""
-LOADING_ONLY = {"src/pathe/graph/splitting.py", "src/pathe/graph/writing.py"}
+LOADING_ONLY = {"src/pathe/graph/splitting.py", "src/pathe/io/writing.py"}
 """Later stages read the splits that loading made."""
 TAKE_A_MODEL = {"stages/train.py", "stages/evaluate.py", "stages/train_and_rank.py"}
 """These import the model that their last argument names."""

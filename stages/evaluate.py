@@ -3,8 +3,8 @@ from stage import graph_folder, launch, metrics_file, model_folder, ranks_file, 
 from pathe.evaluation.evaluator import evaluate_model
 from pathe.graph.dataset import Dataset
 from pathe.graph.numbering import TRIPLE
-from pathe.graph.storage import read_dataset
-from pathe.graph.writing import write_table
+from pathe.io.storage import read_dataset
+from pathe.io.writing import write_table
 from pathe.models.checkpoint import Trained, load_model
 
 

@@ -4,8 +4,8 @@ from pathlib import Path
 from stage import graph_folder, launch, params
 
 from pathe.config import build, check_range
-from pathe.graph.loading import load_graph
-from pathe.graph.storage import write_dataset
+from pathe.io.loading import load_graph
+from pathe.io.storage import write_dataset
 
 
 @dataclass(frozen=True, kw_only=True)

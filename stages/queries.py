@@ -5,7 +5,7 @@ from stage import graph_folder, launch, write_json
 from pathe.analysis.queries import study_queries
 from pathe.config import check_choice
 from pathe.errors import PatheError
-from pathe.graph.storage import read_dataset
+from pathe.io.storage import read_dataset
 from pathe.report.results import MODELS, Results, run_name
 
 

@@ -10,7 +10,7 @@ from train import fit
 from pathe.config import build, read_settings
 from pathe.errors import PatheError
 from pathe.evaluation.evaluator import evaluate_model
-from pathe.graph.storage import read_dataset
+from pathe.io.storage import read_dataset
 
 PROTOCOLS = ("all", "seen", "sampled")
 

@@ -2,9 +2,9 @@
 
 from stage import context_file, walks_file
 
-from pathe.graph.context import read_context
 from pathe.graph.graph import Graph
-from pathe.graph.walks import read_walks
+from pathe.io.context import read_context
+from pathe.io.walks import read_walks
 
 
 def supply(triples: Graph, run: str, graph: str) -> None:

@@ -6,8 +6,8 @@ from pathe.analysis.ceiling import ceilings
 from pathe.analysis.structure.metrics import flat, measure
 from pathe.analysis.structure.relations import relation_table
 from pathe.analysis.structure.values import plain
-from pathe.graph.storage import read_dataset
-from pathe.graph.writing import write_table
+from pathe.io.storage import read_dataset
+from pathe.io.writing import write_table
 
 
 def structure(graph: str) -> None:

@@ -6,7 +6,7 @@ from stage import curve_file, graph_folder, launch, model_folder, run_settings, 
 
 from pathe.graph.dataset import Dataset
 from pathe.graph.numbering import fingerprint
-from pathe.graph.storage import read_dataset
+from pathe.io.storage import read_dataset
 from pathe.models.checkpoint import Trained
 from pathe.training.trackers import tracking
 from pathe.training.trainer import train_model

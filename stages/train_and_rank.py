@@ -2,7 +2,7 @@ from evaluate import record
 from stage import curve_file, graph_folder, launch, run_settings, write_json
 from train import fit
 
-from pathe.graph.storage import read_dataset
+from pathe.io.storage import read_dataset
 
 
 def train_and_rank(run: str, graph: str, model: str) -> None:

@@ -1,8 +1,8 @@
 from stage import graph_folder, launch, run_settings, walks_file
 
 from pathe.config import build
-from pathe.graph.storage import read_dataset
-from pathe.graph.walks import write_walks
+from pathe.io.storage import read_dataset
+from pathe.io.walks import write_walks
 from pathe.models.pathe.config import PathEConfig
 
 

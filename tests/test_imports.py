@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pathe
 
-ORDER = ["kernels", "graph", "models", "evaluation", "training", "prediction", "analysis", "report", "api", "cli"]
+ORDER = ["kernels", "graph", "io", "models", "evaluation", "training", "prediction", "analysis", "report", "api", "cli"]
 
 
 def layer(module):

@@ -16,10 +16,10 @@ from pathe.errors import PatheError
 from pathe.evaluation.adjusting import adjusted
 from pathe.evaluation.evaluator import evaluate_model
 from pathe.evaluation.held_out import split_as_trained, with_test_file
-from pathe.graph.columns import Columns
-from pathe.graph.loading import load_graph
-from pathe.graph.reading import read_table
-from pathe.graph.writing import write_table
+from pathe.io.columns import Columns
+from pathe.io.loading import load_graph
+from pathe.io.reading import read_table
+from pathe.io.writing import write_table
 from pathe.models import DEFAULT_MODEL, model_type
 from pathe.models.checkpoint import Trained, load_model
 from pathe.models.protocol import Model

@@ -4,8 +4,8 @@ import pytest
 
 from pathe.analysis.ceiling import answer_ties, ceilings, context_classes, seen_triples
 from pathe.graph.graph import directed
-from pathe.graph.loading import load_graph
 from pathe.graph.source import from_tables
+from pathe.io.loading import load_graph
 
 
 def test_the_ceiling_of_a_star():

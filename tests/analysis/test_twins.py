@@ -3,8 +3,8 @@ import polars as pl
 import pytest
 
 from pathe.analysis.twins import find_twins, has_twin, twin_table
-from pathe.graph.loading import load_graph
 from pathe.graph.mirrors import find_mirrors
+from pathe.io.loading import load_graph
 
 PAIRS = [(f"a{n}", f"b{n}") for n in range(10)]
 

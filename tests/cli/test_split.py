@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from pathe.graph.loading import load_graph
+from pathe.io.loading import load_graph
 
 
 def test_the_folder_holds_the_split_that_training_would_make(run, towns_file, tmp_path):

@@ -4,9 +4,9 @@ import pytest
 
 from pathe.errors import PatheError
 from pathe.graph.hiding import Hiding
-from pathe.graph.loading import load_graph
 from pathe.graph.mirrors import choose_hiding, find_mirrors, mirrored_share
 from pathe.graph.numbering import TRIPLE, assemble, labelled
+from pathe.io.loading import load_graph
 
 TWINS = {"child": "parent", "parent": "child", "spouse": "spouse"}
 

@@ -6,9 +6,10 @@ import pytest
 import torch
 
 from pathe.errors import PatheError
-from pathe.graph.context import read_context, write_context
 from pathe.graph.graph import Graph
-from pathe.graph.walks import Mining, mine_walks, read_walks, write_walks
+from pathe.graph.walks import Mining, mine_walks
+from pathe.io.context import read_context, write_context
+from pathe.io.walks import read_walks, write_walks
 
 
 def graph_of(triples, entities=None):

@@ -12,7 +12,7 @@ from typing import Any
 
 import typer
 
-from pathe.errors import PatheError
+from pathe.errors import PatheError, in_command
 
 _CONTROLS = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
@@ -44,7 +44,7 @@ class _Messages(logging.Handler):
 def reporting() -> Iterator[None]:
     """Show the library's messages, and end a user's mistake with one message and exit status 2."""
     logger, handler = logging.getLogger("pathe"), _Messages()
-    level = logger.level
+    level, caller = logger.level, in_command.set(True)
     logger.addHandler(handler)
     # Of the processes that torchrun starts, only the first speaks.
     silent = "TORCHELASTIC_RUN_ID" in os.environ and os.environ.get("RANK") != "0"
@@ -64,3 +64,4 @@ def reporting() -> Iterator[None]:
     finally:
         logger.removeHandler(handler)
         logger.setLevel(level)
+        in_command.reset(caller)

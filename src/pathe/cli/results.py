@@ -36,7 +36,7 @@ def destination(out: Path | None, as_json: bool) -> dict[str, Any]:
 
 
 def _print_json(batches: "Iterable[pl.DataFrame]") -> None:
-    from pathe.graph.writing import stream_table
+    from pathe.io.writing import stream_table
 
     stream_table(batches, sys.stdout.buffer, "json")
 

@@ -21,9 +21,9 @@ def split(
     overwrite: Annotated[bool, Option("--overwrite", help="Replace the splits that FOLDER holds.")] = False,
 ) -> None:
     """Cut one file into train, valid and test, exactly as `pathe train` does."""
-    from pathe.graph.folders import SPLITS
-    from pathe.graph.loading import load_graph
-    from pathe.graph.storage import write_dataset
+    from pathe.io.folders import SPLITS
+    from pathe.io.loading import load_graph
+    from pathe.io.storage import write_dataset
 
     paths = {name: out / f"{name}.tsv" for name in SPLITS}
     for path in paths.values():

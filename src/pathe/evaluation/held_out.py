@@ -7,13 +7,13 @@ import numpy as np
 import polars as pl
 
 from pathe.errors import PatheError
-from pathe.graph.columns import Columns
 from pathe.graph.dataset import Dataset
 from pathe.graph.graph import Graph
 from pathe.graph.numbering import NO_TRIPLES, TRIPLE, labelled
-from pathe.graph.reading import describe, read_beside
 from pathe.graph.relabel import find
 from pathe.graph.source import Source, from_tables
+from pathe.io.columns import Columns
+from pathe.io.reading import describe, read_beside
 from pathe.models.checkpoint import Trained
 from pathe.models.sketch import Sketch
 

@@ -1,1 +1,1 @@
-"""Graphs: their type, files, benchmarks, splits, relational context and walks."""
+"""The graph in memory: its type, entity table, relational context, walks, twins and splits. No file is opened."""

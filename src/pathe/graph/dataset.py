@@ -32,7 +32,7 @@ class Dataset:
         """The training triples over the entities of every split."""
         if len(self.entities) == self.train.num_entities:
             return self.train
-        return Graph(self.entities, self.train.relations, self.train.triples)
+        return Graph(self.entities, self.train.relations, self.train.triples, self.train.table)
 
     @property
     def splits(self) -> dict[str, np.ndarray]:

@@ -14,6 +14,7 @@ import numpy as np
 import polars as pl
 from scipy.sparse import csr_array
 
+from pathe.graph.entities import EntityTable
 from pathe.kernels.grouping import grouped
 
 Derived = TypeVar("Derived")
@@ -46,6 +47,8 @@ class Graph:
     """The label of each relation id."""
     triples: np.ndarray
     """int32 [T, 3]: distinct (head, relation, tail) ids, sorted."""
+    table: EntityTable | None = None
+    """Names, types, descriptions and attributes, if any were given."""
     _derived: dict[Hashable, Any] = field(default_factory=dict, init=False, repr=False)
 
     @property

@@ -57,7 +57,7 @@ def assemble(graph: Graph, valid: np.ndarray, test: np.ndarray, inference: Datas
     train, valid, test = (np.stack([ids[part[:, 0]], part[:, 1], ids[part[:, 2]]], axis=1) for part in splits)
     entities = graph.entities.gather(order[: np.count_nonzero(first < len(splits))])
     # Training entities keep their order, so the training triples are still sorted.
-    context = Graph(entities[: int(np.count_nonzero(first == 0))], graph.relations, train)
+    context = Graph(entities[: int(np.count_nonzero(first == 0))], graph.relations, train, graph.table)
     return Dataset(train=context, valid=distinct(valid), test=distinct(test), entities=entities, inference=inference)
 
 

@@ -96,7 +96,7 @@ def with_relations(numbered: Graph | Dataset, relations: Sequence[str]) -> Graph
 
     if isinstance(numbered, Graph):
         return graph.derived(
-            ("relations", relations), lambda: Graph(graph.entities, relations, renumber(graph.triples))
+            ("relations", relations), lambda: Graph(graph.entities, relations, renumber(graph.triples), graph.table)
         )
     return dataclasses.replace(
         numbered,

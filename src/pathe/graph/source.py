@@ -11,6 +11,7 @@ import polars as pl
 from pathe.errors import PatheError
 from pathe.graph import numbering
 from pathe.graph.dataset import Dataset
+from pathe.graph.entities import EntityTable
 from pathe.graph.graph import Graph
 from pathe.graph.numbering import NO_TRIPLES, assemble, distinct
 from pathe.graph.relabel import find, relation_ids
@@ -52,7 +53,7 @@ class Source:
         if not self.held_out:
             return self.given
         triples = distinct(np.concatenate([self.given.triples, *self.held_out.values()]))
-        return Graph(self.given.entities, self.given.relations, triples)
+        return Graph(self.given.entities, self.given.relations, triples, self.given.table)
 
     def dataset(self, split_seed: int = 0, targets: Sequence[str] = ()) -> Dataset:
         """The given splits as they are. What is missing is cut by the seed, from the `targets` relations if any."""
@@ -61,7 +62,7 @@ class Source:
         if "valid" not in held_out:
             names = ["valid"] if self.is_split else ["valid", "test"]
             train, *parts = split(self.name, graph, split_seed, wanted, len(names))
-            graph = Graph(graph.entities, graph.relations, train)
+            graph = Graph(graph.entities, graph.relations, train, graph.table)
             held_out.update(zip(names, parts, strict=True))
             sizes = " and ".join(f"{len(held_out[name]):,} as {name}" for name in names)
             log.info("%s: of %s triples, held out %s", self.name, f"{len(self.given.triples):,}", sizes)
@@ -91,11 +92,17 @@ class Source:
                 splits[name] = np.stack([triples[:, 0], kinds, triples[:, 2]], axis=1)[kinds >= 0]
         if not len(splits["train"]):
             raise PatheError(f"{self.name}: none of its relations is in the training graph")
-        return assemble(Graph(graph.entities, relations, splits["train"]), splits["valid"], splits["test"], inference)
+        train = Graph(graph.entities, relations, splits["train"], graph.table)
+        return assemble(train, splits["valid"], splits["test"], inference)
 
 
 def from_tables(
-    name: str, tables: Mapping[str, pl.DataFrame], *, is_split: bool, inference: Source | None = None
+    name: str,
+    tables: Mapping[str, pl.DataFrame],
+    *,
+    is_split: bool,
+    inference: Source | None = None,
+    table: EntityTable | None = None,
 ) -> Source:
     """tables: labelled triples under "train" and, if given, "valid" and "test". Repeats are removed aloud."""
     entities, relations, numbered = numbering.number(name, list(tables.values()))
@@ -106,7 +113,7 @@ def from_tables(
         splits[part] = distinct(rows)
         if repeats := len(rows) - len(splits[part]):
             log.warning("%s: removed %d duplicate triples%s", name, repeats, f" from {part}" if is_split else "")
-    given = Graph(entities, relations, splits.pop("train"))
+    given = Graph(entities, relations, splits.pop("train"), table)
     for part, triples in splits.items():
         leaked = given.contains(triples)
         if leaked.any():

@@ -1,4 +1,4 @@
-"""PathE's random walks, mined as in the article but from a seed, and stored as Parquet.
+"""PathE's random walks, mined as in the article but from a seed.
 
 For each entity, an attempt follows out-edges or goes against in-edges, by a fair coin, for `steps` edges or to a dead
 end. It is discarded if it meets an entity twice, is too short, or repeats the relations of an earlier walk of that
@@ -6,18 +6,14 @@ entity. Mining ends at `walks` walks or 1,000 attempts; an entity with no walk o
 """
 
 import dataclasses
-import os
 from dataclasses import dataclass
 
 import numpy as np
-import pyarrow as pa
 
 from pathe.errors import PatheError
 from pathe.graph.graph import Graph
-from pathe.graph.stamped import read_stamped, write_stamped
 from pathe.kernels.pathe.mining import mine
 
-_KIND = "walks"
 LIMITS = {"walks": (1, 1000), "steps": (2, 100), "shortest": (1, 2), "seed": (0, 2**63 - 1)}
 """The least and the greatest value of each setting."""
 
@@ -60,24 +56,3 @@ def mine_walks(graph: Graph, mining: Mining) -> Walks:
         return Walks(mining, np.concatenate([[0], np.cumsum(lengths)]), hops)
 
     return graph.derived(mining, build)
-
-
-def write_walks(graph: Graph, mining: Mining, path: str | os.PathLike[str]) -> Walks:
-    """One row for each walk: lists of its `entities`, its `relations`, and its `triples` as rows of the graph's."""
-    walks = mine_walks(graph, mining)
-    heads, relations, tails = (column[walks.hops] for column in graph.triples.T)
-    entities = np.insert(tails, walks.starts[:-1], heads[walks.starts[:-1]])
-    columns = {
-        "entities": pa.LargeListArray.from_arrays(walks.starts + np.arange(len(walks) + 1), entities),
-        "relations": pa.LargeListArray.from_arrays(walks.starts, relations),
-        "triples": pa.LargeListArray.from_arrays(walks.starts, walks.hops),
-    }
-    write_stamped(graph, path, _KIND, columns, dataclasses.asdict(mining))
-    return walks
-
-
-def read_walks(graph: Graph, path: str | os.PathLike[str]) -> Walks:
-    """Hand stored walks to the graph that they came from, which may have gained entities without triples."""
-    table, settings = read_stamped(graph, path, _KIND)
-    mining, lists = Mining(**settings), table["triples"].combine_chunks()
-    return graph.derived(mining, lambda: Walks(mining, np.array(lists.offsets), np.array(lists.values)))

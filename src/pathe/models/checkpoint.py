@@ -20,7 +20,7 @@ import torch
 
 from pathe.config import build
 from pathe.errors import PatheError
-from pathe.graph.writing import atomic
+from pathe.io.writing import atomic
 from pathe.models import MODELS, model_type
 from pathe.models.protocol import Model
 from pathe.models.sketch import Sketch

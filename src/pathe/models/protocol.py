@@ -105,6 +105,10 @@ class Model(nn.Module, ABC):
         """The [..., m, n] weights that are linear maps, not tables. Muon trains these, and AdamW the rest."""
         return []
 
+    def relations_for(self, graph: Graph) -> tuple[str, ...]:
+        """The relations that the graph is to be numbered by: the model's own, and then any new ones that it serves."""
+        return self.relations
+
     def known_part(self, graph: Graph) -> Graph:
         """The graph less the entities that this model can say nothing of. Predictions are made on that part alone."""
         return graph

@@ -9,8 +9,8 @@ from typing import Any
 import polars as pl
 
 from pathe.errors import PatheError
-from pathe.graph.folders import has_training_file, split_files
-from pathe.graph.writing import table_format, write_table
+from pathe.io.folders import has_training_file, split_files
+from pathe.io.writing import table_format, write_table
 from pathe.models.checkpoint import DESCRIPTION, holds_model
 
 log = logging.getLogger(__name__)

@@ -5,7 +5,7 @@ from typing import Any
 
 import polars as pl
 
-from pathe.graph.columns import Columns
+from pathe.io.columns import Columns
 from pathe.models.checkpoint import Trained
 from pathe.prediction.delivery import Out, check_out, deliver
 from pathe.prediction.predictor import bind

@@ -11,8 +11,8 @@ import polars as pl
 from pathe.errors import PatheError
 from pathe.graph.graph import Graph
 from pathe.graph.numbering import TRIPLE, labelled
-from pathe.graph.reading import describe, read_table
 from pathe.graph.relabel import find, look_up
+from pathe.io.reading import describe, read_table
 from pathe.models.protocol import Path
 from pathe.prediction.explanations import path_lines, path_triples
 from pathe.prediction.names import Names

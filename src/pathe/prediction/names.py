@@ -10,8 +10,8 @@ import polars as pl
 
 from pathe.errors import PatheError
 from pathe.graph.graph import Graph
-from pathe.graph.reading import describe, read_table
 from pathe.graph.relabel import find, look_up
+from pathe.io.reading import describe, read_table
 
 log = logging.getLogger(__name__)
 

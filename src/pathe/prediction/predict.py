@@ -8,10 +8,10 @@ import numpy as np
 import polars as pl
 
 from pathe.errors import PatheError
-from pathe.graph.columns import Columns
 from pathe.graph.graph import Graph
 from pathe.graph.numbering import NO_TRIPLES, TRIPLE
-from pathe.graph.reading import describe, read_beside, read_table
+from pathe.io.columns import Columns
+from pathe.io.reading import describe, read_beside, read_table
 from pathe.models.checkpoint import Trained
 from pathe.models.protocol import Path
 from pathe.prediction.answers import as_edges, best_entities, best_relations, triple_rows

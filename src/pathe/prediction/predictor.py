@@ -14,11 +14,11 @@ import torch
 from torch import Tensor
 
 from pathe.errors import PatheError
-from pathe.graph.columns import Columns
 from pathe.graph.graph import Graph, directed
 from pathe.graph.hiding import Hiding
-from pathe.graph.loading import load_graph
 from pathe.graph.relabel import with_relations
+from pathe.io.columns import Columns
+from pathe.io.loading import load_graph
 from pathe.models.checkpoint import Trained, load_model
 from pathe.models.protocol import Model, Scorer
 from pathe.models.tasks import require_task

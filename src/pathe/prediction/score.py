@@ -9,9 +9,9 @@ import numpy as np
 import polars as pl
 
 from pathe.errors import PatheError
-from pathe.graph.columns import Columns
 from pathe.graph.numbering import TRIPLE
-from pathe.graph.reading import describe, read_beside
+from pathe.io.columns import Columns
+from pathe.io.reading import describe, read_beside
 from pathe.models.checkpoint import Trained, load_model
 from pathe.prediction.answers import triple_rows
 from pathe.prediction.delivery import Out, check_out, deliver

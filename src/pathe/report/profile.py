@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import Any
 
 from pathe.errors import PatheError
-from pathe.graph.columns import Columns
-from pathe.graph.loading import load_graph
-from pathe.graph.writing import atomic
+from pathe.io.columns import Columns
+from pathe.io.loading import load_graph
+from pathe.io.writing import atomic
 from pathe.report.profile_text import advice
 
 log = logging.getLogger(__name__)

@@ -8,7 +8,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from string import ascii_lowercase
 
-from pathe.graph.writing import FORMULA
+from pathe.io.writing import FORMULA
 
 NOT_RUN = "not run"
 UNDEFINED = "undefined"

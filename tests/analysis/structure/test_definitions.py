@@ -17,8 +17,8 @@ from pathe.analysis.structure.inductive import inductive_metrics
 from pathe.analysis.structure.metrics import flat, measure
 from pathe.analysis.structure.power_law import best_xmin
 from pathe.graph.dataset import Dataset
-from pathe.graph.loading import load_graph
 from pathe.graph.numbering import NO_TRIPLES
+from pathe.io.loading import load_graph
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 

@@ -9,7 +9,7 @@ from pathe.analysis.ceiling import ceilings
 from pathe.analysis.structure.distances import PAIRS
 from pathe.analysis.structure.inductive import inductive_metrics
 from pathe.analysis.structure.metrics import flat, measure
-from pathe.graph.loading import load_graph
+from pathe.io.loading import load_graph
 
 GRAPHS = ("fb15k237", "wn18rr")
 FOUR_DECIMALS = ("degree_ratio", "train_relation_entropy_norm", "inference_relation_entropy_norm")

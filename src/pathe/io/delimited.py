@@ -8,10 +8,10 @@ import numpy as np
 import polars as pl
 
 from pathe.errors import PatheError
-from pathe.graph.cells import Cells, cut
-from pathe.graph.columns import Layout
 from pathe.graph.limits import check_limit
-from pathe.graph.writing import FORMULA
+from pathe.io.cells import Cells, cut
+from pathe.io.columns import Layout
+from pathe.io.writing import FORMULA
 
 log = logging.getLogger(__name__)
 

@@ -3,10 +3,10 @@ import polars as pl
 import pytest
 
 from pathe.errors import PatheError
-from pathe.graph.loading import load_graph
 from pathe.graph.numbering import TRIPLE, fingerprint, labelled
 from pathe.graph.relabel import entity_ids, find, with_relations
-from pathe.graph.storage import read_dataset, write_dataset
+from pathe.io.loading import load_graph
+from pathe.io.storage import read_dataset, write_dataset
 
 
 def rows(dataset, split):

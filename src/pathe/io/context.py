@@ -6,7 +6,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from pathe.graph.graph import Graph
-from pathe.graph.stamped import read_stamped, write_stamped
+from pathe.io.stamped import read_stamped, write_stamped
 
 _KIND = "relational context"
 

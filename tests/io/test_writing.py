@@ -5,7 +5,7 @@ import polars as pl
 import pytest
 
 from pathe.errors import PatheError
-from pathe.graph.writing import write_table
+from pathe.io.writing import write_table
 
 ROWS = [
     {"head": label, "score": -1.5, "paths": [{"triples": [[label, "r", "b"]]}]}

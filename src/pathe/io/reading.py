@@ -15,13 +15,13 @@ import polars as pl
 from charset_normalizer import from_bytes
 
 from pathe.errors import PatheError
-from pathe.graph.cells import trimmed
-from pathe.graph.columns import Columns, Layout, NoSuchColumnsError
-from pathe.graph.delimited import read_delimited
 from pathe.graph.graph import Graph
 from pathe.graph.limits import LIMITS, check_limit
 from pathe.graph.numbering import TRIPLE
-from pathe.graph.rdf import read_rdf
+from pathe.io.cells import trimmed
+from pathe.io.columns import Columns, Layout, NoSuchColumnsError
+from pathe.io.delimited import read_delimited
+from pathe.io.rdf import read_rdf
 
 log = logging.getLogger(__name__)
 

@@ -9,15 +9,15 @@ import numpy as np
 import polars as pl
 
 from pathe.errors import PatheError
-from pathe.graph.benchmarks import NAMES, benchmark_folders, benchmark_name
-from pathe.graph.columns import Columns
 from pathe.graph.dataset import Dataset
-from pathe.graph.folders import SPLITS, has_training_file, split_files
 from pathe.graph.graph import Graph
 from pathe.graph.numbering import TRIPLE, labelled
-from pathe.graph.reading import describe, read_table
 from pathe.graph.relabel import nearest
 from pathe.graph.source import Source, from_tables
+from pathe.io.benchmarks import NAMES, benchmark_folders, benchmark_name
+from pathe.io.columns import Columns
+from pathe.io.folders import SPLITS, has_training_file, split_files
+from pathe.io.reading import describe, read_table
 
 __all__ = ["Source", "load_graph"]
 

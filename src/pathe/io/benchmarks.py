@@ -17,7 +17,7 @@ from pathlib import Path
 from typing import Any
 
 from pathe.errors import PatheError
-from pathe.graph.writing import atomic
+from pathe.io.writing import atomic
 
 log = logging.getLogger(__name__)
 

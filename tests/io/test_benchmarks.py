@@ -10,8 +10,8 @@ import numpy as np
 import pytest
 
 from pathe.errors import PatheError
-from pathe.graph import benchmarks
-from pathe.graph.loading import load_graph
+from pathe.io import benchmarks
+from pathe.io.loading import load_graph
 
 FILES = {"train.txt": b"e1\tr\te2\ne2\tr\te3\n", "valid.txt": b"e1\tr\te3\n", "test.txt": b"e1\tr\tnew\n"}
 

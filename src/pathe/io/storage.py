@@ -7,7 +7,7 @@ import polars as pl
 from pathe.graph.dataset import Dataset
 from pathe.graph.numbering import labelled
 from pathe.graph.source import Source, from_tables
-from pathe.graph.writing import write_table
+from pathe.io.writing import write_table
 
 
 def write_dataset(dataset: Dataset, folder: Path, suffix: str = ".parquet") -> None:

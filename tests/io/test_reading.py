@@ -11,10 +11,10 @@ from hypothesis import strategies as st
 
 from pathe.errors import PatheError
 from pathe.graph.limits import LIMITS
-from pathe.graph.loading import load_graph
 from pathe.graph.numbering import TRIPLE
-from pathe.graph.reading import read_beside, read_table
-from pathe.graph.writing import write_table
+from pathe.io.loading import load_graph
+from pathe.io.reading import read_beside, read_table
+from pathe.io.writing import write_table
 
 SAMPLES = Path(__file__).parent / "samples"
 FACTS = [("Ada", "born in", "Zürich"), ("007", "knows", "1.50")]
@@ -179,7 +179,7 @@ def test_a_relation_in_the_last_column_is_pointed_out(caplog):
 
 @pytest.mark.parametrize("last", ['c,r,"d"', "c,r,d"])
 def test_cutting_in_blocks_changes_no_cell_and_no_line_number(read, monkeypatch, last):
-    monkeypatch.setattr("pathe.graph.cells._BLOCK", 16)
+    monkeypatch.setattr("pathe.io.cells._BLOCK", 16)
     assert read(BODY * 3 + last) == [*FACTS * 3, ("c", "r", "d")]
     with pytest.raises(PatheError, match="line 8: 2 fields"):
         read(BODY * 3 + last + "\na,b\n")

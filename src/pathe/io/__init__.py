@@ -1,0 +1,1 @@
+"""Files and formats: tables, RDF, graph descriptions, benchmarks and writers."""
