@@ -4,6 +4,8 @@ from contextvars import ContextVar
 
 in_command: ContextVar[bool] = ContextVar("in_command", default=False)
 """Whether the caller is the `pathe` command, and not a Python program."""
+_FLAGS = {"start": "--from"}
+"""Flags whose names Python does not allow as keywords."""
 
 
 class PatheError(ValueError):
@@ -14,7 +16,7 @@ def option(keyword: str, value: object = None) -> str:
     """An option as its caller would type it: `--max-minutes 5` in a command, and `max_minutes=5` in Python."""
     if not in_command.get():
         return f"`{keyword}`" if value is None else f"{keyword}={value!r}"
-    flag = "--" + keyword.replace("_", "-")
+    flag = _FLAGS.get(keyword, "--" + keyword.replace("_", "-"))
     return flag if value is None or value is True else f"{flag} {value}"
 
 

@@ -11,7 +11,7 @@ from typing import Any, ClassVar
 import numpy as np
 from torch import Tensor, nn
 
-from pathe.errors import PatheError
+from pathe.errors import PatheError, option
 from pathe.graph.graph import Graph
 from pathe.graph.hiding import Hiding
 
@@ -29,6 +29,9 @@ class Path:
 class Scorer(ABC):
     """A model bound to one graph, holding what the graph's queries share. It computes no gradient."""
 
+    path_graph: Graph | None = None
+    """The graph that `paths` walk, if it is not the scorer's own: that one, followed by derived relations and nodes."""
+
     @abstractmethod
     def scores(self, queries: np.ndarray, candidates: np.ndarray | None = None) -> Tensor:
         """[Q, N] finite scores of every entity as the answer to each of the [Q, 2] queries (anchor, type).
@@ -36,6 +39,10 @@ class Scorer(ABC):
         candidates: the sorted ids that the caller will read, if not all. The scores of other entities, and of answers
         that the graph already states, mean nothing.
         """
+
+    def full_scores(self, queries: np.ndarray) -> Tensor:
+        """[Q, N] as `scores`, for answers that a user is shown. A model that ranks by a shortlist takes more care."""
+        return self.scores(queries)
 
     @abstractmethod
     def scores_without(self, edges: np.ndarray, hiding: Hiding, candidates: np.ndarray | None = None) -> Tensor:
@@ -46,22 +53,31 @@ class Scorer(ABC):
 
     def relation_scores(self, pairs: np.ndarray) -> Tensor:
         """[Q, R] finite scores of every relation between each of the [Q, 2] pairs (head, tail), for that task."""
-        raise PatheError("this model does not predict relations; train one with --task relation")
+        raise PatheError(f"this model does not predict relations; train one with {option('task', 'relation')}")
 
     def relation_scores_without(self, triples: np.ndarray, hiding: Hiding) -> Tensor:
         """[Q, R] as `relation_scores` for the [Q, 3] triples, each on the graph less what `hiding` hides."""
-        raise PatheError("this model cannot hide a known fact while it ranks relations; leave out --include-known")
+        raise PatheError(
+            f"this model cannot hide a known fact while it ranks relations; leave out {option('include_known')}"
+        )
 
-    def paths(self, edges: np.ndarray, hiding: Hiding | None, top: int) -> list[list[Path]]:
+    def paths(
+        self, edges: np.ndarray, hiding: Hiding | None, top: int, relations: np.ndarray | None = None
+    ) -> list[list[Path]]:
         """For each of the [Q, 3] edges, up to `top` paths that raise its score, best first; none if no path does.
 
         hiding: as in `scores_without`, or None to see the whole graph, as `scores` does.
+        relations: bool, for each relation of `path_graph` whether a path may use it. It is passed only if given.
         """
-        raise PatheError("this model does not score by paths, so it cannot explain; train one with --model bridge")
+        raise PatheError(
+            f"this model does not score by paths, so it cannot explain; train one with {option('model', 'bridge')}"
+        )
 
     def embeddings(self) -> Tensor:
         """[N, width]: a vector for each entity."""
-        raise PatheError("this model has no entity vectors; train one with --model bridge or --model pathe")
+        raise PatheError(
+            f"this model has no entity vectors; train one with {option('model', 'bridge')} or {option('model', 'pathe')}"
+        )
 
 
 class Model(nn.Module, ABC):
@@ -83,6 +99,25 @@ class Model(nn.Module, ABC):
     def create(cls, config: Any, graph: Graph) -> "Model":
         """A model with fresh weights, to be trained on the graph."""
         return cls(config, graph.relations)
+
+    @classmethod
+    def default_start(cls, config: Any, graph: Graph) -> str:
+        """Where training on the graph starts unless the user says: "pretrained" or "scratch"."""
+        return "scratch"
+
+    def adapted(self, config: Any, graph: Graph) -> "Model":
+        """A copy with these weights, to be trained on from here on a graph that may have other relations.
+
+        config: this model's, with the user's settings in place. The copy has the graph's relations.
+        """
+        raise PatheError(f"a {self.name} model cannot be trained on from another; only a bridge model can")
+
+    @classmethod
+    def migrated(
+        cls, format_version: int, config: dict[str, Any], weights: dict[str, Tensor]
+    ) -> tuple[dict[str, Any], dict[str, Tensor]]:
+        """The config and the weights of a checkpoint of that format, as this class takes them today."""
+        return config, weights
 
     @property
     def tasks(self) -> tuple[str, ...]:

@@ -20,7 +20,9 @@ _BEAM = 128
 
 
 @torch.no_grad()
-def explain(network: Network, graph: Graph, tables: Tables, queries: Queries, top: int) -> list[list[Path]]:
+def explain(
+    network: Network, graph: Graph, tables: Tables, queries: Queries, top: int, relations: np.ndarray | None
+) -> list[list[Path]]:
     contexts = Contexts.of(graph)
     _, prior, weights = network.prepare(tables, queries)
     prior, weights = Prior(*(tensor.cpu() for tensor in prior)), Weights(*(tensor.cpu() for tensor in weights))
@@ -28,6 +30,8 @@ def explain(network: Network, graph: Graph, tables: Tables, queries: Queries, to
     task = Task(contexts.edges, queries, network.limits._replace(places=0), pool, prior, want_coarse=False)
     explanations = []
     for query, messages in enumerate(find_edges(task, weights)):
+        if relations is not None:
+            messages = messages[relations[messages[:, 1] % graph.num_relations]]
         paths = simple_paths(messages, queries.anchor[query], queries.answer[query], network.limits.hops, graph.degrees)
         gains = _gains(network, graph, tables, queries, query, paths) if paths else np.empty(0)
         best = np.argsort(-gains, kind="stable")[:top]

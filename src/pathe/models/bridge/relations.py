@@ -85,5 +85,7 @@ class RelationScorer(Bound[RelationNetwork]):
     def scores_without(self, edges: np.ndarray, hiding: Hiding, candidates: np.ndarray | None = None) -> Tensor:
         raise untrained("link")
 
-    def paths(self, edges: np.ndarray, hiding: Hiding | None, top: int) -> list[list[Path]]:
+    def paths(
+        self, edges: np.ndarray, hiding: Hiding | None, top: int, relations: np.ndarray | None = None
+    ) -> list[list[Path]]:
         raise untrained("link")

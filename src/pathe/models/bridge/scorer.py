@@ -66,11 +66,13 @@ class BridgeScorer(Bound[Network]):
         with self.answered(edges, hiding) as (tables, queries, _):
             return self._scores(tables, queries, candidates)
 
-    def paths(self, edges: np.ndarray, hiding: Hiding | None, top: int) -> list[list[Path]]:
+    def paths(
+        self, edges: np.ndarray, hiding: Hiding | None, top: int, relations: np.ndarray | None = None
+    ) -> list[list[Path]]:
         if not len(edges):
             return []
         with self.answered(edges, hiding) as (tables, queries, _):
-            return explain(self.network, self.graph, tables, queries, top)
+            return explain(self.network, self.graph, tables, queries, top, relations)
 
     @torch.no_grad()
     def _scores(self, tables: Tables, queries: Queries, candidates: np.ndarray | None) -> Tensor:
