@@ -10,14 +10,25 @@ from typing import TYPE_CHECKING, Any
 from pathe.errors import PatheError
 
 if TYPE_CHECKING:
-    from pathe.api import embed, evaluate, load_graph, load_model, predict, profile, score, train
+    from pathe.api import Predictor, embed, evaluate, load_graph, load_model, predict, profile, score, train
 
 # torch reads these as it starts. Huge pages spare its large temporaries most of their page faults, and its idle threads
 # must soon stop spinning, since the kernels need their cores.
 os.environ.setdefault("THP_MEM_ALLOC_ENABLE", "1")
 os.environ.setdefault("GOMP_SPINCOUNT", "5000")
 
-__all__ = ["PatheError", "embed", "evaluate", "load_graph", "load_model", "predict", "profile", "score", "train"]
+__all__ = [
+    "PatheError",
+    "Predictor",
+    "embed",
+    "evaluate",
+    "load_graph",
+    "load_model",
+    "predict",
+    "profile",
+    "score",
+    "train",
+]
 
 
 def __getattr__(name: str) -> Any:

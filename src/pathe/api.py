@@ -27,6 +27,7 @@ from pathe.models.tasks import TASKS
 from pathe.prediction.delivery import check_out
 from pathe.prediction.embed import embed
 from pathe.prediction.predict import predict
+from pathe.prediction.predictor import Predictor
 from pathe.prediction.score import score
 from pathe.report.profile import profile
 from pathe.training.clock import deadline_after
@@ -34,7 +35,7 @@ from pathe.training.resume import Destination
 from pathe.training.trackers import check_trackers, tracking
 from pathe.training.trainer import configs, train_model
 
-__all__ = ["embed", "evaluate", "load_graph", "load_model", "predict", "profile", "score", "train"]
+__all__ = ["Predictor", "embed", "evaluate", "load_graph", "load_model", "predict", "profile", "score", "train"]
 
 FilePath = str | os.PathLike[str]
 LOGS = "logs"

@@ -4,7 +4,8 @@ import pytest
 
 from pathe.errors import PatheError
 from pathe.graph.hiding import Hiding
-from pathe.graph.mirrors import choose_hiding, find_mirrors, mirrored_share
+from pathe.graph.imitation import choose_hiding
+from pathe.graph.mirrors import find_mirrors, mirrored_share
 from pathe.graph.numbering import TRIPLE, assemble, labelled
 from pathe.io.loading import load_graph
 

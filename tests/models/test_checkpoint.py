@@ -36,7 +36,7 @@ def test_a_model_round_trips_as_json_and_safetensors(folder, untrained, tmp_path
 def test_a_model_is_replaced_only_when_asked_and_other_files_stay(folder, untrained):
     (folder / "notes.txt").write_text("mine")
     before = contents(folder)
-    with pytest.raises(PatheError, match="--overwrite"):
+    with pytest.raises(PatheError, match="overwrite=True"):
         untrained(1).save(folder)
     assert contents(folder) == before
     untrained(1).save(folder, overwrite=True)

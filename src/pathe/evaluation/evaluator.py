@@ -130,7 +130,8 @@ def evaluate_model(
         negatives = NEGATIVES
     if negatives is not None and (candidates is not None or not 1 <= negatives <= MOST_NEGATIVES):
         raise PatheError(f"--negatives must be from 1 to {MOST_NEGATIVES}, and goes without --candidates")
-    ranked = with_relations(dataset.inference or dataset, trained.model.relations)
+    ranked = dataset.inference or dataset
+    ranked = with_relations(ranked, trained.model.relations_for(ranked.train))
     context, num_seen = ranked.context, ranked.train.num_entities
     parts = {name: _both_sides(getattr(ranked, name), context) for name in split.split("+")}
     edges = np.concatenate(list(parts.values()))

@@ -45,7 +45,7 @@ def with_test_file(trained: Trained, source: Source, test: Any, columns: Columns
 
 def _with_test(name: str, context: Graph, others: pl.DataFrame, test: pl.DataFrame) -> Dataset:
     tables = {"train": labelled(context, context.triples), "valid": others, "test": test}
-    dataset = from_tables(name, tables, is_split=True).dataset()
+    dataset = from_tables(name, tables, is_split=True, table=context.table).dataset()
     if not len(dataset.test):
         raise PatheError(f"{name} has no triple to rank: each must be new to the graph, and of one of its relations")
     return dataset

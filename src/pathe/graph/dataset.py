@@ -25,7 +25,7 @@ class Dataset:
     entities: pl.Series
     """The labels of every split's entities; those of `train` come first."""
     inference: "Dataset | None" = None
-    """For an inductive benchmark, the graph to rank on: new entities, numbered apart, and the same relations."""
+    """For an inductive benchmark, the graph to rank on: entities of its own, and any new relations last."""
 
     @cached_property
     def context(self) -> Graph:

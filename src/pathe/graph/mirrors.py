@@ -1,21 +1,25 @@
-"""Relations that list each fact in both directions, under one label (married to) or two (parent of, child of)."""
+"""Relations that state one fact twice.
+
+Mirrors list each fact in both directions, under one label (married to) or two (parent of, child of). More widely,
+s is a twin of r if nearly all of r's pairs are s's too, in either direction, whatever else s holds (mother of, child of).
+"""
 
 import numpy as np
-from scipy.sparse import coo_array, csr_array
+from scipy.sparse import coo_array, csr_array, hstack
 from scipy.sparse.csgraph import connected_components
 
 from pathe.graph.graph import Graph
-from pathe.graph.hiding import Hiding
+from pathe.graph.hiding import Hiding, Mirrors, Twins
 
 MIRRORED = 0.6
 """Two relations mirror each other when this share of the triples of each is reversed in the other.
 
 It lies well below the 0.8 that a naive split leaves in the training part of a fully mirrored relation.
 """
-KEPT_APART = 0.1
-"""A validation split kept twins together if less than this share of its triples of such relations have one left."""
-UNLINKED = 0.01
-"""A validation split was made of unlinked pairs if the graph links less than this share of them."""
+TWINNED = 0.85
+"""The share of a relation's pairs that its twin holds too. A true share of 0.9 seldom falls below it by chance."""
+FEWEST_SHARED = 2
+"""One shared pair is no pattern."""
 
 
 def _pairs(graph: Graph, triples: np.ndarray) -> np.ndarray:
@@ -25,29 +29,70 @@ def _pairs(graph: Graph, triples: np.ndarray) -> np.ndarray:
     return np.unique(keys, return_inverse=True)[1]
 
 
-def find_mirrors(graph: Graph) -> tuple[tuple[int, int], ...]:
-    """The sorted pairs of relations (r, s), r ≤ s, for which (h, r, t) and (t, s, h) state one fact."""
-    return graph.derived("mirrors", lambda: _find_mirrors(graph))
+def overlaps(graph: Graph) -> tuple[coo_array, np.ndarray]:
+    """[R, 2R]: the pairs of each relation that an edge of each type joins too. [R]: its pairs. Loops are left out."""
+    return graph.derived("overlaps", lambda: _overlaps(graph))
 
 
-def _find_mirrors(graph: Graph) -> tuple[tuple[int, int], ...]:
+def _overlaps(graph: Graph) -> tuple[coo_array, np.ndarray]:
     triples = graph.triples[graph.triples[:, 0] != graph.triples[:, 2]]
-    heads, relations, tails = triples.T
+    sizes = np.bincount(triples[:, 1], minlength=graph.num_relations)
     pairs = _pairs(graph, triples)
+    repeated = np.bincount(pairs)[pairs] > 1
+    (heads, relations, tails), pairs = triples[repeated].T, pairs[repeated]
     shape = len(triples), graph.num_relations
     up, down = (
         csr_array((np.ones(side.sum(), np.int32), (pairs[side], relations[side])), shape=shape)
         for side in (heads < tails, heads > tails)
     )
     opposed = up.T @ down
-    both = (opposed + opposed.T).tocoo()  # [r, s]: triples of r whose reverse is a triple of s
-    sizes = np.bincount(relations, minlength=graph.num_relations)
-    found = (both.row <= both.col) & (both.data >= MIRRORED * np.maximum(sizes[both.row], sizes[both.col]))
-    return tuple(sorted(zip(both.row[found].tolist(), both.col[found].tolist(), strict=True)))
+    shared = hstack([up.T @ up + down.T @ down, opposed + opposed.T], format="csr").tocoo()
+    others = shared.row != shared.col
+    return coo_array((shared.data[others], (shared.row[others], shared.col[others])), shape=shared.shape), sizes
 
 
-def twin_groups(graph: Graph) -> np.ndarray:
-    """For each triple, the position of the first that must share its split: same entities, mirroring relations."""
+def _mirrored(graph: Graph) -> np.ndarray:
+    """bool, for each entry of `overlaps`."""
+    shared, sizes = overlaps(graph)
+    backward, others = np.divmod(shared.col, graph.num_relations)
+    return (backward == 1) & (shared.data >= MIRRORED * np.maximum(sizes[shared.row], sizes[others]))
+
+
+def find_mirrors(graph: Graph) -> Mirrors:
+    """The sorted pairs of relations (r, s), r ≤ s, for which (h, r, t) and (t, s, h) state one fact."""
+    shared, _ = overlaps(graph)
+    others = shared.col - graph.num_relations
+    found = _mirrored(graph) & (shared.row <= others)
+    return tuple(sorted(zip(shared.row[found].tolist(), others[found].tolist(), strict=True)))
+
+
+def find_twins(graph: Graph) -> Twins:
+    """The sorted rules (r, s, backward) by which s is a twin of r, less those that are mirrors."""
+    shared, sizes = overlaps(graph)
+    found = (shared.data >= np.maximum(TWINNED * sizes[shared.row], FEWEST_SHARED)) & ~_mirrored(graph)
+    backward, others = np.divmod(shared.col[found], graph.num_relations)
+    return tuple(sorted(zip(shared.row[found].tolist(), others.tolist(), (backward == 1).tolist(), strict=True)))
+
+
+def twin_groups(graph: Graph, twins: Twins) -> np.ndarray:
+    """For each triple, the position of the first that must share its split: a mirror of it, or one of these twins."""
+    groups = _mirror_groups(graph)
+    if not twins:
+        return groups
+    count, shape = graph.num_relations, (graph.num_entities, graph.num_relations, graph.num_entities)
+    members = np.flatnonzero(np.isin(graph.triples[:, 1], np.array(twins)[:, 0]))
+    owners, types = Hiding(twins=twins).edges(graph, graph.triples[members])
+    ends = graph.triples[members[owners], ::2]
+    heads, tails = np.where(types < count, ends.T, ends.T[::-1])
+    keys = np.ravel_multi_index(tuple(graph.triples.T), shape)
+    partners = np.searchsorted(keys, np.ravel_multi_index((heads, types % count, tails), shape))
+    links = groups[members[owners]], groups[partners]
+    _, components = connected_components(coo_array((np.ones(len(owners), bool), links), shape=(len(groups),) * 2))
+    _, firsts, merged = np.unique(components[groups], return_index=True, return_inverse=True)
+    return firsts[merged]
+
+
+def _mirror_groups(graph: Graph) -> np.ndarray:
     groups = np.arange(len(graph.triples))
     mirrors = np.array(find_mirrors(graph), np.int32).reshape(-1, 2)
     count = graph.num_relations
@@ -60,21 +105,11 @@ def twin_groups(graph: Graph) -> np.ndarray:
     return groups
 
 
-def _seen(graph: Graph, triples: np.ndarray) -> np.ndarray:
-    return triples[triples[:, ::2].max(axis=1) < graph.num_entities]
+def mirrored_share(graph: Graph, triples: np.ndarray, twins: Twins = ()) -> float:
+    """The share of [n, 3] held-out triples with a mirror or one of these twins in the graph.
 
-
-def mirrored_share(graph: Graph, triples: np.ndarray) -> float:
-    """The share of [n, 3] held-out triples whose mirror is in the graph. They may name entities that it lacks."""
-    seen = _seen(graph, triples)
-    owners, _ = Hiding(mirrors=find_mirrors(graph)).edges(graph, seen)
+    They may name entities that it lacks.
+    """
+    seen = triples[triples[:, ::2].max(axis=1) < graph.num_entities]
+    owners, _ = Hiding(mirrors=find_mirrors(graph), twins=twins).edges(graph, seen)
     return len(np.unique(owners)) / max(1, len(triples))
-
-
-def choose_hiding(graph: Graph, valid: np.ndarray) -> Hiding:
-    """Hide in training what the [n, 3] validation triples lack too, so that both pose the same task."""
-    valid = _seen(graph, valid)
-    mirrors = find_mirrors(graph)
-    apart = mirrored_share(graph, valid[np.isin(valid[:, 1], mirrors)]) < KEPT_APART
-    linked = len(np.unique(graph.links(valid[:, 0], valid[:, 2])[0]))
-    return Hiding(mirrors=mirrors if apart else (), every_link=linked < UNLINKED * len(valid))

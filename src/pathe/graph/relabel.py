@@ -2,6 +2,7 @@
 
 import dataclasses
 import difflib
+import logging
 from collections.abc import Iterable, Sequence
 from typing import overload
 
@@ -12,6 +13,8 @@ from pathe.errors import PatheError
 from pathe.graph.dataset import Dataset
 from pathe.graph.graph import Graph
 from pathe.graph.numbering import distinct
+
+log = logging.getLogger(__name__)
 
 Labels = Iterable[str] | pl.Series
 
@@ -54,8 +57,8 @@ def find(labels: Labels, known: Labels) -> np.ndarray:
     return ids.cast(pl.Int32).fill_null(-1).to_numpy(writable=True)
 
 
-def look_up(labels: Labels, known: Labels, kind: str, where: str = "") -> np.ndarray:
-    """As `find`, but an unknown label is an error that names it, as a `kind` in `where`, with the nearest ones."""
+def look_up(labels: Labels, known: Labels, noun: str, where: str = "") -> np.ndarray:
+    """As `find`, but an unknown label is an error that names it, as a `noun` in `where`, with the nearest ones."""
     labels, known = _series(labels), _series(known)
     ids = find(labels, known)
     unknown = labels.filter(ids < 0).unique(maintain_order=True)
@@ -65,7 +68,7 @@ def look_up(labels: Labels, known: Labels, kind: str, where: str = "") -> np.nda
     close = nearest(unknown[0] or "", known)
     hint = "nearest" if close else "known ones look like"
     shown = ", ".join(map(repr, close or known[:3]))
-    raise PatheError(f"{where}{': ' if where else ''}unknown {kind} {unknown[0]!r}{more}; {hint}: {shown}")
+    raise PatheError(f"{where}{': ' if where else ''}unknown {noun} {unknown[0]!r}{more}; {hint}: {shown}")
 
 
 def entity_ids(graph: Graph, labels: Labels, where: str = "") -> np.ndarray:
@@ -81,27 +84,40 @@ def with_relations(numbered: Graph, relations: Sequence[str]) -> Graph: ...
 @overload
 def with_relations(numbered: Dataset, relations: Sequence[str]) -> Dataset: ...
 def with_relations(numbered: Graph | Dataset, relations: Sequence[str]) -> Graph | Dataset:
-    """The same facts and entity ids, numbered by a model's relations. A graph remembers the result."""
+    """The same entity ids, with the facts numbered by `Model.relations_for`. A graph remembers the result.
+
+    Facts of other relations are left out, and counted aloud.
+    """
     relations = tuple(relations)
     graph = numbered if isinstance(numbered, Graph) else numbered.train
     if graph.relations == relations:
         return numbered
+    ids = find(graph.relations, relations)
 
-    def renumber(triples: np.ndarray) -> np.ndarray:
-        used = np.flatnonzero(np.bincount(triples[:, 1]))
-        ids = np.zeros(graph.num_relations, np.int32)
-        labels = [graph.relations[relation] for relation in used]
-        ids[used] = look_up(labels, relations, "relation", "the model knows only the relations it was trained on")
-        return distinct(np.stack([triples[:, 0], ids[triples[:, 1]], triples[:, 2]], axis=1))
+    def renumber(triples: np.ndarray, noun: str) -> np.ndarray:
+        known = ids[triples[:, 1]] >= 0
+        if not known.all():
+            unknown = [graph.relations[relation] for relation in np.unique(triples[~known, 1])]
+            if noun == "facts" and not known.any():
+                look_up(unknown, relations, "relation", "the model knows none of the graph's relations")
+            more = f" and {len(unknown) - 3:,} more" if len(unknown) > 3 else ""
+            close = nearest(unknown[0], sorted(set(relations) - set(graph.relations)), 1)
+            hint = f"; for the first, did you mean {close[0]!r}?" if close else ""
+            log.warning(
+                f"left out {np.count_nonzero(~known):,} of {len(triples):,} {noun}, whose relations the model was not "
+                f"trained on: {', '.join(map(repr, unknown[:3]))}{more}{hint}"
+            )
+        return distinct(np.stack([triples[:, 0], ids[triples[:, 1]], triples[:, 2]], axis=1)[known])
 
     if isinstance(numbered, Graph):
         return graph.derived(
-            ("relations", relations), lambda: Graph(graph.entities, relations, renumber(graph.triples), graph.table)
+            ("relations", relations),
+            lambda: Graph(graph.entities, relations, renumber(graph.triples, "facts"), graph.table),
         )
     return dataclasses.replace(
         numbered,
         train=with_relations(graph, relations),
-        valid=renumber(numbered.valid),
-        test=renumber(numbered.test),
+        valid=renumber(numbered.valid, "validation triples"),
+        test=renumber(numbered.test, "test triples"),
         inference=numbered.inference and with_relations(numbered.inference, relations),
     )

@@ -8,7 +8,6 @@ from functools import cached_property
 import numpy as np
 import polars as pl
 
-from pathe.errors import PatheError
 from pathe.graph import numbering
 from pathe.graph.dataset import Dataset
 from pathe.graph.entities import EntityTable
@@ -66,11 +65,11 @@ class Source:
             held_out.update(zip(names, parts, strict=True))
             sizes = " and ".join(f"{len(held_out[name]):,} as {name}" for name in names)
             log.info("%s: of %s triples, held out %s", self.name, f"{len(self.given.triples):,}", sizes)
-        relations = np.flatnonzero(np.bincount(graph.triples[:, 1]))
-        known = tuple(graph.relations[relation] for relation in relations)
+        known = _stated_relations(graph)
         inference = None
         if self.inference:
-            inference = self.inference._numbered(self.inference.given, self.inference.held_out, known)
+            new = sorted(set(_stated_relations(self.inference.given)) - set(known))
+            inference = self.inference._numbered(self.inference.given, self.inference.held_out, (*known, *new))
         return self._numbered(graph, held_out, known, inference)
 
     def _numbered(
@@ -80,20 +79,22 @@ class Source:
         relations: tuple[str, ...],
         inference: Dataset | None = None,
     ) -> Dataset:
-        """Number by the sorted relations that training sees. No model can score a triple of any other."""
+        """Number by these relations, which cover the graph's. No model can score a triple of any other."""
         ids = find(graph.relations, relations)
         splits = {"train": graph.triples, "valid": NO_TRIPLES, "test": NO_TRIPLES, **held_out}
         if graph.relations != relations:
             for name, triples in splits.items():
-                kinds = ids[triples[:, 1]]
-                if len(lost := triples[kinds < 0]):
+                renumbered = ids[triples[:, 1]]
+                if len(lost := triples[renumbered < 0]):
                     text = "%s: left out %d %s triples whose relation is not in training, such as %r"
                     log.warning(text, self.name, len(lost), name, graph.relations[lost[0, 1]])
-                splits[name] = np.stack([triples[:, 0], kinds, triples[:, 2]], axis=1)[kinds >= 0]
-        if not len(splits["train"]):
-            raise PatheError(f"{self.name}: none of its relations is in the training graph")
+                splits[name] = distinct(np.stack([triples[:, 0], renumbered, triples[:, 2]], axis=1)[renumbered >= 0])
         train = Graph(graph.entities, relations, splits["train"], graph.table)
         return assemble(train, splits["valid"], splits["test"], inference)
+
+
+def _stated_relations(graph: Graph) -> tuple[str, ...]:
+    return tuple(graph.relations[relation] for relation in np.flatnonzero(np.bincount(graph.triples[:, 1])))
 
 
 def from_tables(
@@ -124,7 +125,7 @@ def from_tables(
     return Source(name=name, given=given, held_out=splits, is_split=is_split, inference=inference)
 
 
-def _note_lookalikes(name: str, kind: str, labels: pl.Series, *, loosely: bool) -> None:
+def _note_lookalikes(name: str, noun: str, labels: pl.Series, *, loosely: bool) -> None:
     """Name labels that a person would take for one. loosely: whatever their case and their final full stop."""
     if not loosely and not labels.str.contains(r"[^ -~]|  ").any():
         return
@@ -133,5 +134,5 @@ def _note_lookalikes(name: str, kind: str, labels: pl.Series, *, loosely: bool) 
     if (alike := looks.is_duplicated()).any():
         first, second = labels.filter(looks == looks.filter(alike)[0])[:2]
         log.warning(
-            "%s: %d %s look like another but are kept apart, such as %a and %a", name, alike.sum(), kind, first, second
+            "%s: %d %s look like another but are kept apart, such as %a and %a", name, alike.sum(), noun, first, second
         )

@@ -39,7 +39,7 @@ def split(where: str, graph: Graph, seed: int, targets: Sequence[int] = (), part
     if not 0 <= seed < 2**63:
         raise PatheError(f"--split-seed is {seed}, but must be from 0 to {2**63 - 1}")
     triples, count = graph.triples, len(graph.triples)
-    groups = twin_groups(graph)
+    groups = twin_groups(graph, ())
     eligible = np.zeros(count, bool)
     eligible[groups[np.isin(triples[:, 1], targets)] if len(targets) else groups] = True
     queue = np.random.default_rng(seed).permutation(np.flatnonzero(eligible))

@@ -1,5 +1,6 @@
 """A fixed-size trace of the triples that a model was trained on, to keep them out of its evaluations."""
 
+import base64
 import hashlib
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -33,12 +34,22 @@ class Sketch:
     """The smallest hashes, which are a uniform sample of the set."""
 
     @classmethod
-    def of(cls, graph: Graph) -> "Sketch":
+    def of(cls, graph: Graph, size: int | None = None) -> "Sketch":
+        """size: of the sample, if it is to be larger than usual."""
+        size = max(size or 0, SAMPLE_SIZE)
+
         def build() -> Sketch:
             hashes = np.sort(triple_hashes(graph, graph.triples))
-            return cls(hashlib.sha256(hashes.data).hexdigest(), hashes[:SAMPLE_SIZE].tobytes())
+            return cls(hashlib.sha256(hashes.data).hexdigest(), hashes[:size].tobytes())
 
-        return graph.derived("sketch", build)
+        return graph.derived(("sketch", size), build)
+
+    @classmethod
+    def from_json(cls, stored: dict[str, str]) -> "Sketch":
+        return cls(stored["digest"], base64.b64decode(stored["sample"]))
+
+    def to_json(self) -> dict[str, str]:
+        return {"digest": self.digest, "sample": base64.b64encode(self.sample).decode()}
 
     @property
     def coverage(self) -> float:

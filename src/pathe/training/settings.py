@@ -10,7 +10,8 @@ import numpy as np
 from pathe.config import check_range
 from pathe.graph.graph import Graph
 from pathe.graph.hiding import Hiding
-from pathe.graph.mirrors import choose_hiding, find_mirrors
+from pathe.graph.imitation import choose_hiding
+from pathe.graph.mirrors import find_mirrors
 from pathe.models.protocol import Model
 
 STRETCH = 6
