@@ -1,0 +1,6 @@
+"""Confidence: of the triples with evidence like this one's, the share that are facts of the graph."""
+
+from pathe.models.confidence.calibrator import Calibrator
+from pathe.models.confidence.confidence import Confidence
+
+__all__ = ["Calibrator", "Confidence"]
