@@ -8,7 +8,7 @@ from typer import Argument, Option
 ModelArgument = Annotated[Path, Argument(metavar="MODEL", help="The folder that `pathe train --out` wrote.")]
 GraphArgument = Annotated[
     str,
-    Argument(metavar="GRAPH", help="A file of triples, a folder with train, valid and test files, or a benchmark."),
+    Argument(metavar="GRAPH", help="A file of triples, a graph description, a folder of splits, or a benchmark."),
 ]
 Columns = Annotated[
     str | None,
@@ -22,3 +22,9 @@ Device = Annotated[
     str, Option("--device", metavar="DEVICE", help="cpu, cuda or cuda:N; auto takes a GPU if there is one.")
 ]
 Json = Annotated[bool, Option("--json", help="Print JSON, and nothing else, on standard output.")]
+Names = Annotated[
+    list[str] | None,
+    Option(
+        "--names", metavar="FILE", help="An entity table: id, name, type, description, attributes. May be repeated."
+    ),
+]

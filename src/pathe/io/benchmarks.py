@@ -28,7 +28,8 @@ BUNDLED = ("umls", "kinships", "nations")
 _ARCHIVED = {"fb15k237": "FB15k237", "wn18rr": "WN18RR", "yago310": "YAGO310"}
 _CODEX = {"codex_s": "small", "codex_m": "medium", "codex_l": "large"}
 _GRAIL = {"fb15k237": "fb237", "wn18rr": "WN18RR"}
-NAMES = (*BUNDLED, *_ARCHIVED, *_CODEX, *(f"{name}_v{version}" for name in _GRAIL for version in range(1, 5)))
+_INGRAM = ("ingram_nl_0", *(f"ingram_{graph}_{new}" for graph in ("nl", "fb", "wk") for new in (25, 50, 75, 100)))
+NAMES = (*BUNDLED, *_ARCHIVED, *_CODEX, *(f"{name}_v{n}" for name in _GRAIL for n in range(1, 5)), *_INGRAM)
 _FILES = ("train.txt", "valid.txt", "test.txt")
 
 
@@ -118,3 +119,8 @@ def _archived(name: str) -> Path:
             archive.unlink()  # or the damaged copy would fail every later try
             raise
     return folder
+
+
+def benchmark_text(name: str) -> Path:
+    """The file of a benchmark's names and descriptions."""
+    return next(benchmark_folders(name)[0].glob("entity2text.txt*"))

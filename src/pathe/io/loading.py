@@ -1,5 +1,6 @@
 """One way in for every form of a graph."""
 
+import dataclasses
 import logging
 import os
 from pathlib import Path
@@ -10,6 +11,7 @@ import polars as pl
 
 from pathe.errors import PatheError
 from pathe.graph.dataset import Dataset
+from pathe.graph.entities import EntityTable
 from pathe.graph.graph import Graph
 from pathe.graph.numbering import TRIPLE, labelled
 from pathe.graph.relabel import nearest
@@ -17,27 +19,60 @@ from pathe.graph.source import Source, from_tables
 from pathe.io.benchmarks import NAMES, benchmark_folders, benchmark_name
 from pathe.io.columns import Columns
 from pathe.io.folders import SPLITS, has_training_file, split_files
+from pathe.io.names import read_names
 from pathe.io.reading import describe, read_table
 
-__all__ = ["Source", "load_graph"]
+__all__ = ["Source", "input_files", "load_graph", "with_names"]
 
 log = logging.getLogger(__name__)
 
 
-def load_graph(graph: Any, *, columns: Columns = None) -> Source:
+def load_graph(graph: Any, columns: Columns = None, names: Any = ()) -> Source:
     """Load a benchmark by name, a folder of splits, a file, a polars or pandas frame, or a PyKEEN factory or dataset.
 
     columns: the head, relation and tail columns, by header name or by number from 1, where they are not recognised.
+    names: one entity table or a list of them, each a file, a frame or the name of a benchmark that has text.
     """
+    source = _load(graph, columns)
+    given = with_names(source.given, names, source.inference.given if source.inference else None)
+    return source if given is source.given else _with_table(source, given.table)
+
+
+def with_names(graph: Graph, names: Any, inference: Graph | None = None) -> Graph:
+    """The graph with more entity tables, and with its indexes. It is the same object if they add nothing."""
+    table = read_names(names, graph, inference)
+    return graph if table is graph.table else _shallow(graph, table)
+
+
+def _shallow(graph: Graph, table: EntityTable | None) -> Graph:
+    copy = dataclasses.replace(graph, table=table)
+    vars(copy).update(vars(graph) | vars(copy))  # the indexes, which follow from the triples alone
+    return copy
+
+
+def _with_table(source: Source, table: EntityTable | None) -> Source:
+    inference = source.inference and _with_table(source.inference, table)
+    return dataclasses.replace(source, given=_shallow(source.given, table), inference=inference)
+
+
+def input_files(graph: Any) -> list[Path]:
+    """The files that a loaded Source or Graph was read from, with those of its entity table."""
+    if isinstance(graph, Source):
+        return [*getattr(graph, "files", ()), *input_files(graph.given), *input_files(graph.inference)]
+    return list(graph.table.files) if isinstance(graph, Graph) and graph.table else []
+
+
+def _load(graph: Any, columns: Columns) -> Source:
     if isinstance(graph, Source):
         return graph
     if isinstance(graph, Dataset):
         tables = {name: labelled(graph.context, triples) for name, triples in graph.splits.items()}
-        return from_tables(
-            "the dataset", tables, is_split=True, inference=load_graph(graph.inference) if graph.inference else None
-        )
+        second = load_graph(graph.inference) if graph.inference else None
+        return from_tables("the dataset", tables, is_split=True, inference=second, table=graph.train.table)
     if isinstance(graph, Graph):
-        graph = labelled(graph, graph.triples)
+        if graph.entities.is_sorted() and list(graph.relations) == sorted(graph.relations):
+            return Source(name="the graph", given=graph, held_out={}, is_split=False)
+        return from_tables("the graph", {"train": labelled(graph, graph.triples)}, is_split=False, table=graph.table)
     if any(kind.__module__.startswith("pykeen.datasets") for kind in type(graph).__mro__):
         return _from_pykeen(graph)
     if isinstance(graph, str | os.PathLike):
