@@ -2,5 +2,6 @@
 
 from pathe.models.confidence.calibrator import Calibrator
 from pathe.models.confidence.confidence import Confidence
+from pathe.models.confidence.evidence import WIDTH
 
-__all__ = ["Calibrator", "Confidence"]
+__all__ = ["WIDTH", "Calibrator", "Confidence"]

@@ -16,6 +16,7 @@ from pathe.models.confidence.demand import DEMAND, Demand
 
 FEATURES = ("top_share", "top_lead", "spread", *DEMAND)
 """The columns of `Evidence.features`. Counts and shares are given as logs."""
+WIDTH = 1 + len(FEATURES)
 FLOOR = -30.0
 """The lowest gap that is told apart; further down, float32 exponentials are slow and add nothing to a total."""
 
@@ -31,6 +32,16 @@ class Evidence(NamedTuple):
     """[n]: the query of each answer."""
     gaps: np.ndarray
     """[n]: each answer's score less the best of its query, from FLOOR to 0."""
+
+    def rows(self) -> np.ndarray:
+        """[n, WIDTH]: each answer's gap and its query's features."""
+        return np.column_stack([self.gaps, self.features[self.owners]])
+
+    @staticmethod
+    def of(edges: np.ndarray, rows: np.ndarray) -> "Evidence":
+        """From [n, 3] edges and their `rows`."""
+        rows = rows.astype(np.float64)
+        return Evidence(rows[:, 1:], edges[:, 1], np.arange(len(rows)), rows[:, 0])
 
 
 def open_evidence(
