@@ -9,7 +9,6 @@ import torch
 from torch import Tensor
 
 from pathe.graph.graph import Graph
-from pathe.graph.hiding import Hiding
 from pathe.models.bridge import Bridge
 from pathe.models.confidence import Calibrator
 from pathe.models.confidence.calibrator import Network, both_ways_logits, one_way_logits
@@ -39,7 +38,7 @@ class Prior:
         return {**dict.fromkeys(network, self.weights), "bias": self.bias, "offsets": self.offsets}
 
 
-OWN = Prior(weights=0.1, bias=0.5, offsets=0.3, steps=40)
+OWN = Prior(weights=0.2, bias=0.5, offsets=0.3, steps=40)
 GENERAL = Prior(weights=0.5, bias=3.0, offsets=0.0, steps=400)
 
 
@@ -55,11 +54,11 @@ def reserved_seconds(model: Model, left: float) -> float:
 
 @torch.no_grad()
 def calibrate(
-    model: Model, graph: Graph, valid: np.ndarray, hiding: Hiding, *, trained_on: int, deadline: float | None = None
+    model: Model, graph: Graph, valid: np.ndarray, *, trained_on: int, deadline: float | None = None
 ) -> Calibrator | None:
     """The general calibrator, moved towards a model's [n, 3] validation triples; None for a model that gets none.
 
-    hiding: what goes with a named triple while it is scored. trained_on: the triples of all the run's steps together.
+    trained_on: the triples of all the run's steps together.
     deadline: when to be done, on `time.monotonic`. Only this lets the clock have a say.
     """
     if not _is_calibrated(model):
@@ -67,7 +66,7 @@ def calibrate(
     general, valid = Calibrator.general(), valid[~graph.contains(valid)]
     if not len(valid) or (deadline is not None and deadline - time.monotonic() < _FITTING_SECONDS):
         return general
-    held_out = HeldOut(scorer=model.eval().scorer(graph), graph=graph, triples=valid, hiding=hiding)
+    held_out = HeldOut(scorer=model.eval().scorer(graph), graph=graph, triples=valid)
     # A query that ranks every entity costs about as much as training on a triple, and each is followed by a second.
     queries = np.clip(SHARE * trained_on / 2, FEWEST_QUERIES, MOST_QUERIES) / max(1, graph.num_entities / 200_000)
     queries = min(queries, 8 * len(valid) + 64)
@@ -89,10 +88,7 @@ def _fit(graphs: Sequence[HeldOut], start: Calibrator, prior: Prior, queries: in
     rng = np.random.default_rng(0)
     answers = [graph.answers(queries, rng) for graph in graphs]
     calibrator = fit_one_way(answers, start, prior)
-    triples = []
-    for graph, examples in zip(graphs, answers, strict=True):
-        logits = calibrator.answer_logits(examples.evidence, calibrator.offset_table(graph.graph.relations))
-        triples.append(graph.whole(examples, logits.sigmoid().numpy(), queries // 2, rng))
+    triples = [graph.whole(part, calibrator, queries, rng) for graph, part in zip(graphs, answers, strict=True)]
     return fit_both_ways(triples, calibrator, prior)
 
 

@@ -5,7 +5,6 @@ weighs (stated facts / held-out facts), and an unknown triple 1. Each draw favou
 inverse of its chance. Shapes: Q queries, N entities, n answers or triples.
 """
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -15,9 +14,9 @@ from torch import Tensor
 
 from pathe.evaluation.calibration import batches, fact_weight, stated_queries
 from pathe.graph.graph import Graph, directed, inverse
-from pathe.graph.hiding import Hiding
+from pathe.models.confidence import Calibrator
 from pathe.models.confidence.demand import DEMAND, Demand
-from pathe.models.confidence.evidence import Evidence, hidden_evidence, joined, open_evidence
+from pathe.models.confidence.evidence import WIDTH, Evidence, joined, open_evidence
 from pathe.models.confidence.fitting import Labels
 from pathe.models.protocol import Scorer
 
@@ -25,6 +24,8 @@ UNKNOWN_ANSWERS = 12
 """Drawn for each query."""
 _POOL = 16
 """Queries whose counts are read for each one that is then asked."""
+_TEMPERING = 0.8
+"""An unknown triple is drawn by this power of its odds, so that unlikely ones are not left to a few heavy draws."""
 
 
 def draw(importance: np.ndarray, size: int, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
@@ -56,8 +57,6 @@ class HeldOut:
     graph: Graph
     triples: np.ndarray
     """[n ≥ 1, 3] distinct facts over the graph's entities, held out at random."""
-    hiding: Hiding
-    """What goes with a named triple while it is scored."""
     withheld: float = 1.0
     """Further facts that are missing from the graph, for each of `triples`: 1 beside a test split of the same size."""
 
@@ -78,27 +77,41 @@ class HeldOut:
         edges = np.concatenate(found)
         return Examples(self.graph.relations, edges, joined(parts), self._labels(edges, np.concatenate(weights)))
 
-    def whole(self, answers: Examples, chances: np.ndarray, size: int, rng: np.random.Generator) -> Examples:
-        """About `size` of some answers as triples: held-out ones evenly, and the rest by their [n] `chances`."""
-        held_out, weights, _ = answers.labels
-        facts, fact_weights = draw(weights * held_out, size // 2, rng)
-        unknown, unknown_weights = draw(weights * ~held_out * chances**0.7, size - len(facts), rng)
-        chosen = np.append(facts, unknown)
-        anchors, types, ends = answers.edges[chosen].T
-        count = self.graph.num_relations
-        backward = np.column_stack([ends, inverse(types, count), anchors])
-        triples = np.where(types[:, None] < count, answers.edges[chosen], backward).astype(np.int32)
-        evidence = joined(list(self._hidden(directed(triples, count))))
-        labels = Labels(*(array[chosen] for array in answers.labels))
-        weights = labels.weights * np.append(fact_weights, unknown_weights)
-        return Examples(
-            self.graph.relations, triples, evidence, labels._replace(weights=_counted(weights, labels.held_out))
-        )
+    def whole(self, answers: Examples, calibrator: Calibrator, size: int, rng: np.random.Generator) -> Examples:
+        """About `size` of some answers, asked from their other end too. The calibrator's one way guides the draw."""
+        graph, offsets = self.graph, calibrator.offset_table(self.graph.relations)
 
-    def _hidden(self, edges: np.ndarray) -> Iterator[Evidence]:
-        for batch in batches(len(edges), self.graph):
-            scores = self.scorer.scores_without(edges[batch], self.hiding)
-            yield hidden_evidence(self.graph, edges[batch], scores, self.hiding)
+        def appeal(evidence: Evidence) -> np.ndarray:
+            return calibrator.answer_logits(evidence, offsets).sigmoid().numpy() ** _TEMPERING
+
+        held_out, weights, withheld = answers.labels
+        appeals = appeal(answers.evidence)
+        facts, fact_weights = draw(weights * held_out, size // 2, rng)
+        unknown, unknown_weights = draw(weights * ~held_out * appeals, size - len(facts), rng)
+        chosen = np.append(facts, unknown)
+        edges = answers.edges[chosen]
+        back = np.column_stack([edges[:, 2], inverse(edges[:, 1], graph.num_relations), edges[:, 0]])
+        there, here = self._evidence(back), answers.evidence.rows()[chosen]
+        # An unknown triple can be drawn from either end. The end that draws it more readily gets more of its weight.
+        share = appeals[unknown] / (appeals[unknown] + appeal(Evidence.of(back, there))[len(facts) :])
+        weights = weights[chosen] * np.append(fact_weights, 2 * share * unknown_weights)
+
+        forward = edges[:, 1:2] < graph.num_relations
+        triples = np.where(forward, edges, back)
+        rows = np.concatenate([np.where(forward, here, there), np.where(forward, there, here)])
+        labels = Labels(held_out[chosen], _counted(weights, held_out[chosen]), withheld[chosen])
+        return Examples(graph.relations, triples, Evidence.of(directed(triples, graph.num_relations), rows), labels)
+
+    def _evidence(self, edges: np.ndarray) -> np.ndarray:
+        """The rows of evidence of [n, 3] edges, with each query asked once."""
+        queries, owners = np.unique(edges[:, :2].astype(np.int32), axis=0, return_inverse=True)
+        rows = np.empty((len(edges), WIDTH))
+        for batch in batches(len(queries), self.graph):
+            inside = (batch.start <= owners) & (owners < batch.stop)
+            scores = self.scorer.full_scores(queries[batch])
+            found = open_evidence(self.graph, queries[batch], scores, owners[inside] - batch.start, edges[inside, 2])
+            rows[inside] = found.rows()
+        return rows
 
     def _labels(self, edges: np.ndarray, weights: np.ndarray) -> Labels:
         held_out, weight = self.facts.contains(edges), fact_weight(self.graph, self.triples)
@@ -135,7 +148,7 @@ class HeldOut:
         """(query, answer, weight) of every held-out answer, and of a priority sample of the unknown ones."""
         held_out = self.facts.answers(*queries.T)
         rows, columns = torch.tensor(np.concatenate([self.graph.answers(*queries.T), held_out], axis=1))
-        importance = 0.8 * scores.cpu()
+        importance = _TEMPERING * scores.cpu()
         importance[rows, columns] = -torch.inf
         noise = torch.from_numpy(rng.standard_exponential(self.graph.num_entities, dtype=np.float32))
         keys = torch.nn.functional.pad(importance + noise, (0, 1), value=-torch.inf)
