@@ -15,14 +15,14 @@ import pathe
 from pathe.graph.graph import Graph
 from pathe.graph.relabel import relation_ids, with_relations
 from pathe.prediction.discovery import discover, missing_shares
-from pathe.prediction.predictor import bind
+from pathe.prediction.scoring import Scoring
 
 TOP = 100
 ORDERINGS = {
     "priority": missing_shares,
-    "score alone": lambda *sides: tuple(np.zeros(len(side.anchors)) for side in sides),
+    "score alone": lambda *sides: tuple(np.zeros(side.scoring.graph.num_entities) for side in sides),
     "score and counts": lambda *sides: tuple(np.log1p(side.counts()) for side in sides),
-    "score and degrees": lambda *sides: tuple(np.log1p(side.predictor.graph.degrees[side.anchors]) for side in sides),
+    "score and degrees": lambda *sides: tuple(np.log1p(side.scoring.graph.degrees) for side in sides),
 }
 
 
@@ -49,8 +49,9 @@ def main(
 ):
     source = pathe.load_graph(graph)
     trained = pathe.load_model(model) if model else pathe.train(source, max_minutes=minutes, progress=False)
-    dataset = with_relations(source.dataset(trained.split_seed, trained.targets), trained.model.relations)
-    context, predictor = dataset.context, bind(trained, dataset.context)
+    dataset = source.dataset(trained.split_seed, trained.targets)
+    dataset = with_relations(dataset, trained.model.relations_for(dataset.context))
+    context, scoring = dataset.context, Scoring(trained, dataset.context)
     valid, wanted = (Graph(context.entities, context.relations, getattr(dataset, name)) for name in ("valid", split))
     largest = np.argsort(-np.bincount(context.triples[:, 1]), kind="stable")
     chosen = relation_ids(context, relation) if relation else largest[~np.isin(largest, trained.mirrors)][:3]
@@ -71,7 +72,7 @@ def main(
         for name in ORDERINGS if orderings else ["priority"]:
             start = time.perf_counter()
             found = precision(
-                lambda *given, **more: discover(*given, **more)[0], predictor, number, weigh=ORDERINGS[name]
+                lambda *given, **more: discover(*given, **more)[0], scoring, number, weigh=ORDERINGS[name]
             )
             print(f"  {name}: {found:.2f} ({time.perf_counter() - start:.1f} s)")
 

@@ -14,8 +14,8 @@ from scipy.stats import wilcoxon
 import pathe
 from pathe.graph.graph import Graph, directed
 from pathe.graph.relabel import with_relations
-from pathe.prediction.answers import as_triples
-from pathe.prediction.predictor import bind
+from pathe.prediction.rows import as_triples
+from pathe.prediction.scoring import Scoring
 
 TRIES = 50
 
@@ -45,20 +45,19 @@ def without(graph, path):
 
 def main(model: Path, graph: str, triples: int = 200, split: str = "test", seed: int = 0):
     trained, rng = pathe.load_model(model), np.random.default_rng(seed)
-    dataset = with_relations(
-        pathe.load_graph(graph).dataset(trained.split_seed, trained.targets), trained.model.relations
-    )
-    context, predictor = dataset.context, bind(trained, dataset.context)
+    dataset = pathe.load_graph(graph).dataset(trained.split_seed, trained.targets)
+    dataset = with_relations(dataset, trained.model.relations_for(dataset.context))
+    context, scoring = dataset.context, Scoring(trained, dataset.context)
     edges = np.unique(directed(context.triples, context.num_relations), axis=0)
     adjacency = csr_array((np.ones(len(edges)), (edges[:, 0], edges[:, 2])), shape=(context.num_entities,) * 2)
     sample = rng.permutation(getattr(dataset, split))[:triples]
     explained, drops = 0, []
-    for triple, paths in zip(sample, predictor.scorer.paths(sample, predictor.hiding, 1), strict=True):
+    for triple, paths in zip(sample, scoring.scorer.paths(sample, None, 1), strict=True):
         explained += bool(paths)
         if paths and (other := random_path(edges, adjacency, paths[0].edges, rng)) is not None:
             graphs = context, without(context, paths[0].edges), without(context, other)
-            whole, *cut = (bind(trained, each).named(triple[None])[0][0] for each in graphs)
-            drops.append(whole - np.array(cut))
+            intact, *cut = (Scoring(trained, each).answer_scores(triple[None])["score"][0] for each in graphs)
+            drops.append(intact - np.array(cut))
     top, random = np.array(drops).T
     print(f"{graph}: {len(sample)} {split} triples, {explained} with a path, {len(drops)} with another of its length")
     for name, values in {"top path": top, "random path": random}.items():

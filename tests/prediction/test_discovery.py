@@ -3,7 +3,7 @@ import pytest
 import torch
 
 import pathe
-from pathe.prediction import discovery, predictor
+from pathe.prediction import discovery, scoring
 
 
 def every_priority(trained, graph, label):
@@ -30,7 +30,7 @@ def every_priority(trained, graph, label):
 
 @pytest.mark.parametrize("relation", ["lives in", "married to"])
 def test_the_search_finds_what_scoring_every_pair_finds(model, people, relation, monkeypatch):
-    monkeypatch.setattr(predictor, "MOST_QUERIES", 16)
+    monkeypatch.setattr(scoring, "MOST_QUERIES", 16)
     monkeypatch.setattr(discovery, "FIRST_PAIRS", 1)
     rows = pathe.predict(model, people, relation=relation, top=30)
     expected = every_priority(model, people.whole(), relation)
@@ -66,9 +66,8 @@ def test_both_ends_can_be_restricted(model, people):
 
 
 def test_a_sample_of_anchors_estimates_the_same_shares(bridge, people, monkeypatch):
-    bound = predictor.bind(bridge, people)
-    everyone = np.arange(bound.graph.num_entities)
-    side = discovery.Direction(bound, bound.graph.relations.index("speaks"), everyone, everyone)
-    exact = side.spread(side.counts())
+    bound = pathe.Predictor(bridge, people).scoring
+    side = discovery.Direction(bound, bound.graph.relations.index("speaks"))
+    exact = side.marginal(side.counts())
     monkeypatch.setattr(discovery, "SEEDS", 50)
-    assert 0 < np.abs(side.spread(side.counts()) - exact).sum() < 0.3
+    assert 0 < np.abs(side.marginal(side.counts()) - exact).sum() < 0.3

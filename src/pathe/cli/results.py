@@ -16,11 +16,15 @@ if TYPE_CHECKING:
     from pathe.prediction.delivery import Out
 
 Explain = Annotated[bool, Option("--explain", help="Show the paths that carry each row.")]
-Names = Annotated[Path | None, Option("--names", metavar="FILE", help="A table of id, name and optionally type.")]
+Via = Annotated[list[str] | None, Option("--via", metavar="R", help="Explain by paths of these relations alone.")]
+Avoid = Annotated[list[str] | None, Option("--avoid", metavar="R", help="Explain by paths without these relations.")]
 SkipUnknown = Annotated[bool, Option("--skip-unknown", help="Skip and count the rows with an unknown label.")]
-OutFile = Annotated[Path | None, Option("--out", metavar="FILE", help="Write a .tsv, .csv, .parquet or .json file.")]
+OutFile = Annotated[
+    Path | None,
+    Option("--out", metavar="FILE", help="Write a .tsv, .csv, .parquet, .json, .jsonl or .nt file, or an .html page."),
+]
 
-_COLUMNS = ("query", "rank", "score", "priority", "head", "relation", "tail")
+_COLUMNS = ("query", "rank", "score", "confidence", "priority", "head", "relation", "tail")
 _NOTES = ("known", "head_degree", "tail_degree", "path_found")
 _WIDEST = 48
 """A longer cell is shown whole, but does not widen its column."""
@@ -42,7 +46,10 @@ def _print_json(batches: "Iterable[pl.DataFrame]") -> None:
 
 
 def _print_table(batches: "Iterable[pl.DataFrame]") -> None:
-    """Columns only ever widen, so that a batch is shown as soon as it is ready."""
+    """Columns only ever widen, so that a batch is shown as soon as it is ready.
+
+    rich measures the cells. Its tables need all their rows at once, and have no line that spans the columns.
+    """
     from rich.cells import cell_len
 
     widths: dict[str, int] = {}
@@ -53,26 +60,37 @@ def _print_table(batches: "Iterable[pl.DataFrame]") -> None:
     for batch in batches:
         if batch.is_empty():
             continue
-        rows, first = batch.to_dicts(), not widths
-        title = {name: name for name in (*_COLUMNS, *_NOTES) if name in batch.columns}
-        table = [{name: _cell(row, name) for name in title} for row in rows]
-        for name in title:
-            widths[name] = max(widths.get(name, len(name)), *(min(cell_len(cells[name]), _WIDEST) for cells in table))
-        lines = [line(title)] if first else []
+        is_first = not widths
+        names = list(widths) or [name for name in (*_COLUMNS, *_NOTES) if name in batch.columns and batch[name].count()]
+        rows = batch.to_dicts()
+        table = [{name: _cell(row, name) for name in names} for row in rows]
+        for name in names:
+            widest = max(min(cell_len(cells[name]), _WIDEST) for cells in table)
+            widths[name] = max(widths.get(name, len(name)), widest)
+        lines = [line({name: name for name in names})] if is_first else []
         for row, cells in zip(rows, table, strict=True):
-            weights = [f"{path['weight']:+.2f}  " for path in row.get("paths", ())] or [""]
-            paths = zip(weights, row.get("explanation", ()), strict=False)
-            lines += [line(cells), *(f"      {weight}{one_line(path)}" for weight, path in paths)]
+            lines += [line(cells), *(f"      {text}" for text in _path_lines(row))]
         print("\n".join(lines))
     if not widths:
-        print("no rows: every candidate is already known, or everything asked was skipped", file=sys.stderr)
+        print("no rows: every candidate is already known, was skipped, or has too low a confidence", file=sys.stderr)
+
+
+def _path_lines(row: dict[str, Any]) -> list[str]:
+    if not row.get("paths"):
+        return row.get("explanation", [])
+    from pathe.prediction.frames import cases_text
+
+    paths = zip(row["paths"], row["explanation"], strict=True)
+    return [f"{path['weight']:+.2f}  {one_line(text)}  [{cases_text(path)}]" for path, text in paths]
 
 
 def _cell(row: dict[str, Any], name: str) -> str:
     value = row[name]
+    if value is None:
+        return ""
     if isinstance(value, str):
         shown = row.get(f"{name}_name", value)
         return one_line(value if shown == value else f"{shown} ({value})")
     if isinstance(value, bool):
         return "yes" if value else "no"
-    return f"{value:z.3f}" if name in ("score", "priority") else str(value).removesuffix(".0")
+    return f"{value:z.3f}" if name in ("score", "confidence", "priority") else str(value).removesuffix(".0")

@@ -5,8 +5,8 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from pathe.cli.options import Columns, GraphArgument, Json, ModelArgument
-from pathe.cli.results import Explain, Names, OutFile, SkipUnknown, destination
+from pathe.cli.options import Columns, GraphArgument, Json, ModelArgument, Names
+from pathe.cli.results import Avoid, Explain, OutFile, SkipUnknown, Via, destination
 
 
 def score(
@@ -19,6 +19,8 @@ def score(
     top: Annotated[int | None, Option(metavar="K", help="Keep only the K worst facts of an audit.")] = None,
     skip_unknown: SkipUnknown = False,
     explain: Explain = False,
+    via: Via = None,
+    avoid: Avoid = None,
     names: Names = None,
     columns: Columns = None,
     out: OutFile = None,
@@ -36,6 +38,8 @@ def score(
         top=top,
         skip_unknown=skip_unknown,
         explain=explain,
+        via=via,
+        avoid=avoid,
         names=names,
         columns=columns,
         **results,

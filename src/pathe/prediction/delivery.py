@@ -2,7 +2,7 @@
 
 import logging
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -10,24 +10,44 @@ import polars as pl
 
 from pathe.errors import PatheError
 from pathe.io.folders import has_training_file, split_files
+from pathe.io.loading import input_files
 from pathe.io.writing import table_format, write_table
-from pathe.models.checkpoint import DESCRIPTION, holds_model
+from pathe.models.checkpoint import DESCRIPTION, model_folder
 
 log = logging.getLogger(__name__)
 
 Out = str | os.PathLike[str] | Callable[[Iterable[pl.DataFrame]], object] | None
 
 
-def check_out(out: Out, *inputs: Any) -> None:
-    """Refuse, before any work, a file of no known format or one that would replace an input."""
-    if out is not None and not callable(out):
+def is_page(out: Out) -> bool:
+    return isinstance(out, str | os.PathLike) and Path(out).suffix.lower() in (".html", ".htm")
+
+
+def check_out(out: Out, *inputs: Any, pages: bool = False) -> None:
+    """Refuse, before any work, a file of no known format or one that would replace an input.
+
+    inputs: paths, lists of paths and loaded graphs; anything else is passed over. pages: whether HTML can be written.
+    """
+    if out is None or callable(out):
+        return
+    if not (pages and is_page(out)):
         table_format(out)
-        paths = [Path(path).expanduser() for path in inputs if isinstance(path, str | os.PathLike)]
-        folders = [folder for path in paths for folder in (path, path / "inference") if has_training_file(folder)]
-        paths += [file for folder in folders for file in split_files(folder).values()]
-        paths += [path / DESCRIPTION for path in paths if holds_model(path)]
-        if Path(out).expanduser().resolve() in (path.resolve() for path in paths):
-            raise PatheError(f"writing {out} would replace an input; choose another name")
+    target = Path(out).expanduser()
+    if target.exists() and any(os.path.exists(file) and target.samefile(file) for file in _files(inputs)):
+        raise PatheError(f"writing {out} would replace an input; choose another name")
+
+
+def _files(inputs: Iterable[Any]) -> Iterator[Path]:
+    for given in inputs:
+        if isinstance(given, list | tuple):
+            yield from (Path(os.path.expanduser(item)) for item in given if isinstance(item, str | os.PathLike))
+        elif isinstance(given, str | os.PathLike):
+            path = Path(given).expanduser()
+            yield from (path, model_folder(given) / DESCRIPTION)
+            for folder in filter(has_training_file, (path, path / "inference")):
+                yield from split_files(folder).values()
+        else:
+            yield from input_files(given)
 
 
 def deliver(batches: Iterable[pl.DataFrame], out: Out) -> pl.DataFrame | None:

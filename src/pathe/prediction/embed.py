@@ -1,25 +1,23 @@
 """The verb `embed`: a labelled vector for each entity."""
 
-import os
 from typing import Any
 
 import polars as pl
 
+from pathe.errors import PatheError
 from pathe.io.columns import Columns
-from pathe.models.checkpoint import Trained
-from pathe.prediction.delivery import Out, check_out, deliver
-from pathe.prediction.predictor import bind
+from pathe.prediction.delivery import Out, check_out, deliver, is_page
+from pathe.prediction.opening import ModelSource, open_predictor
 
 
 def embed(
-    model: Trained | str | os.PathLike[str], graph: Any, *, columns: Columns = None, out: Out = None
+    model: ModelSource, graph: Any, *, names: Any = None, columns: Columns = None, out: Out = None
 ) -> pl.DataFrame | None:
     """Rows of entity, d0, d1 and so on: PathE's embedding, or the bridge model's context vector.
 
     out: a file to write, in place of returning the frame.
     """
-    check_out(out, model, graph)
-    predictor = bind(model, graph, columns)
-    vectors = predictor.scorer.embeddings().cpu().numpy()
-    table = pl.DataFrame(vectors, schema=[f"d{dimension}" for dimension in range(vectors.shape[1])], orient="row")
-    return deliver([table.insert_column(0, predictor.graph.entities.alias("entity"))], out)
+    if is_page(out):
+        raise PatheError(f"{out}: vectors make no page; name a table, such as vectors.parquet")
+    check_out(out, model, graph, names)
+    return deliver([open_predictor(model, graph, columns, names, out=out).embed()], out)

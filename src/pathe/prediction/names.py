@@ -1,76 +1,126 @@
-"""Readable names and types for the labels of a graph."""
+"""The names and types that a graph's entity table gives its ids."""
 
 import logging
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 import polars as pl
 
-from pathe.errors import PatheError
+from pathe.errors import PatheError, option
+from pathe.graph.entities import EntityTable
 from pathe.graph.graph import Graph
 from pathe.graph.relabel import find, look_up
-from pathe.io.reading import describe, read_table
 
 log = logging.getLogger(__name__)
+
+ANY_TYPE = -1
+"""In place of an edge type, for an entity that is given with no relation."""
 
 
 @dataclass(frozen=True, eq=False)
 class Names:
     graph: Graph
-    table: pl.DataFrame
-    """(id, name, type), one row for each of the graph's labels that is listed. A name or a type may be null."""
 
     @cached_property
-    def shown(self) -> Graph:
-        """The graph with names in place of labels, where it has them. Names may repeat, so this is for display only."""
-        named = self.table.drop_nulls("name")
-        entities, relations = (
-            labels.replace(named["id"], named["name"])
-            for labels in (self.graph.entities, pl.Series(self.graph.relations))
-        )
-        return Graph(entities, tuple(relations), self.graph.triples)
+    def _rows(self) -> pl.DataFrame:
+        """The name and the type of each entity, or null."""
+        return (self.graph.table or EntityTable()).of(self.graph.entities).select("name", "type")
 
-    def to_labels(self, texts: pl.Series, known: pl.Series) -> pl.Series:
-        """The texts, with its label in place of a name that is no label itself and belongs to one of `known` alone."""
-        named = self.table.filter(pl.col("id").is_in(known.implode()), ~pl.col("name").is_in(known.implode()))
-        named = named.filter(pl.col("name").is_in(texts.implode()))
-        if len(shared := named.filter(pl.col("name").is_duplicated()).sort("name", "id")):
-            first, second = shared["id"][:2]
-            raise PatheError(f"{shared['name'][0]!r} is the name of both {first!r} and {second!r}; give the id instead")
-        return texts.replace(named["name"], named["id"])
+    @cached_property
+    def entities(self) -> pl.Series:
+        """What each entity is shown as: its name, or else its label."""
+        return self.graph.entities if self.graph.table is None else self._rows["name"].fill_null(self.graph.entities)
 
-    def of_type(self, kind: str) -> np.ndarray:
-        """The sorted ids of the graph's entities of one type."""
-        typed = self.table.drop_nulls("type").filter(pl.col("id").is_in(self.graph.entities.implode()))
-        if typed.is_empty():
-            raise PatheError("the names file gives no entity a type; add a third column, type")
-        look_up([kind], typed["type"].unique().sort(), "type", "--names")
-        return np.sort(find(typed.filter(type=kind)["id"], self.graph.entities))
+    @cached_property
+    def relations(self) -> tuple[str, ...]:
+        return self.graph.relations if self.graph.table is None else self.graph.table.relations(self.graph.relations)
 
+    @cached_property
+    def types(self) -> pl.Series:
+        """The entities' distinct types, sorted."""
+        return self._rows["type"].drop_nulls().unique().sort()
 
-def read_names(source: Any, graph: Graph) -> Names:
-    where, table = describe(source), read_table(source, ("id",), optional=("name", "type"))
-    if table["name"].null_count() == table["type"].null_count() == len(table):
-        raise PatheError(f"{where}: no names; expected the columns id, name and optionally type")
-    labels = pl.concat([graph.entities, pl.Series(graph.relations)])
-    given = pl.col("name", "type").drop_nulls().unique(maintain_order=True)
-    listed = table.filter(pl.col("id").is_in(labels.implode())).group_by("id", maintain_order=True).agg(given)
-    if listed.is_empty():
-        raise PatheError(f"{where}: no id, such as {table['id'][0]!r}, is a label of the graph, such as {labels[0]!r}")
-    if len(merged := listed.filter(pl.col("type").list.len() > 1)):
-        first, second = merged["type"][0][:2]
-        raise PatheError(
-            f"{where}: id {merged['id'][0]!r} has two types, {first!r} and {second!r} ({len(merged):,} such ids). "
-            "The graph treats an id as one thing; give each thing its own id, or list the id once"
+    @cached_property
+    def _type_ids(self) -> np.ndarray:
+        """[N]: each entity's place in `types`, or -1."""
+        return self._rows["type"].cast(pl.Enum(self.types)).to_physical().cast(pl.Int32).fill_null(-1).to_numpy()
+
+    @cached_property
+    def _standing(self) -> np.ndarray:
+        """The sorted keys, edge type · len(types) + entity type, of the types that edges start from."""
+        bundles = self.graph.counts.tocoo()
+        types = self._type_ids[bundles.row]
+        return np.unique(bundles.col[types >= 0].astype(np.int64) * len(self.types) + types[types >= 0])
+
+    def _usual(self, edge_types: np.ndarray) -> np.ndarray:
+        """[2, n]: where the entity types that each edge type starts from begin and end in `_standing`."""
+        first = edge_types.astype(np.int64) * len(self.types)
+        return np.searchsorted(self._standing, [first, first + len(self.types)])
+
+    def misfits(self, entities: np.ndarray, edge_types: np.ndarray) -> np.ndarray:
+        """bool [n]: whether edges of that type start from entities of other types, but never from this one's."""
+        if self.graph.table is None or self.types.is_empty():
+            return np.zeros(len(entities), bool)
+        types, (starts, stops) = self._type_ids[entities], self._usual(edge_types)
+        keys = edge_types.astype(np.int64) * len(self.types) + types
+        stands = np.searchsorted(self._standing, keys, "right") > np.searchsorted(self._standing, keys)
+        return (types >= 0) & (stops > starts) & ~stands
+
+    def describe_misfit(self, entity: int, edge_type: int) -> str:
+        backward, relation = divmod(edge_type, self.graph.num_relations)
+        (start,), (stop,) = self._usual(np.array([edge_type]))
+        usual = ", ".join(map(repr, self.types.gather(self._standing[start:stop] % len(self.types))[:5]))
+        end = "tail" if backward else "head"
+        return (
+            f"{self._shown(entity)} has the type {self._rows['type'][entity]!r}, which is never the {end} of "
+            f"{self.graph.relations[relation]!r} in this graph; its {end}s have the type {usual}"
         )
-    if len(several := listed.filter(pl.col("name").list.len() > 1)):
-        log.warning(
-            f"{where}: {len(several):,} ids, such as {several['id'][0]!r}, have several names; the first is used"
-        )
-    if missing := np.count_nonzero(find(graph.entities, listed["id"]) < 0):
-        log.info(
-            f"{where}: {missing:,} of {graph.num_entities:,} entities are not listed, and are shown by their label"
-        )
-    return Names(graph, listed.with_columns(pl.col("name", "type").list.first()))
+
+    def _shown(self, entity: int) -> str:
+        name, label = self.entities[entity], self.graph.entities[entity]
+        return repr(label) if name == label else f"{name!r} ({label})"
+
+    @cached_property
+    def _by_name(self) -> pl.DataFrame:
+        named = self._rows.with_row_index("entity").drop_nulls("name")
+        return named.select("entity", "name", key=pl.col("name").str.to_lowercase())
+
+    def find(self, texts: pl.Series, edge_types: np.ndarray) -> np.ndarray:
+        """int32 [n]: the entity that each text names, in any case, or -1.
+
+        Of several, it is the one whose type fits the edge that is to start from it, and then the one spelt the same.
+        """
+        asked = pl.DataFrame({"text": texts.str.normalize("NFC"), "edge_type": edge_types})
+        place = ["text", "edge_type"]
+        matches = asked.unique().with_columns(key=pl.col("text").str.to_lowercase()).join(self._by_name, on="key")
+        misfit = self.misfits(matches["entity"].to_numpy(), matches["edge_type"].to_numpy())
+        flaws = 2 * pl.Series(misfit).cast(pl.Int8) + (matches["name"] != matches["text"])
+        matches = matches.with_columns(flaws=flaws)
+        best = matches.filter(pl.col("flaws") == pl.col("flaws").min().over(place)).sort(*place, "entity")
+        if len(shared := best.filter(pl.len().over(place) > 1)):
+            first, second = self.graph.entities.gather(shared["entity"][:2])
+            raise PatheError(f"{shared['text'][0]!r} is the name of both {first!r} and {second!r}; give the id instead")
+        if len(respelt := best.filter(pl.col("name") != pl.col("text"))):
+            more = f", and likewise {len(respelt) - 1:,} more" if len(respelt) > 1 else ""
+            log.info(f"{respelt['text'][0]!r} is taken as {self._shown(respelt['entity'][0])}{more}")
+        entities = asked.join(best, on=place, how="left", maintain_order="left")["entity"]
+        return entities.cast(pl.Int32).fill_null(-1).to_numpy()
+
+    def find_relations(self, texts: pl.Series) -> np.ndarray:
+        """int32 [n]: the relation that each text names, or -1."""
+        names = pl.Series(self.relations)
+        if len(shared := names.filter(names.is_duplicated() & names.is_in(texts.implode()))):
+            first, second = pl.Series(self.graph.relations).filter(names == shared[0])[:2]
+            raise PatheError(f"{shared[0]!r} is the name of both {first!r} and {second!r}; give the id instead")
+        firsts = names.arg_unique().to_numpy()
+        places = find(texts, names.gather(firsts))
+        return np.where(places < 0, -1, firsts[places].astype(np.int32))
+
+    def of_type(self, entity_type: str) -> np.ndarray:
+        """The sorted ids of the entities of one type."""
+        if self.types.is_empty():
+            raise PatheError(
+                f"no entity has a type, so choosing by type needs {option('names')} with the columns id, name and type"
+            )
+        return np.flatnonzero(self._type_ids == look_up([entity_type], self.types, "type")[0])
