@@ -72,17 +72,11 @@ def _spread(
     scores: Tensor, stated: tuple[np.ndarray, np.ndarray], owners: np.ndarray, answers: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     """[Q, 3] how each query's shares are spread, and the [n] gaps of some answers."""
-    gaps = scores.clone()
-    gaps[_places(*stated)] = torch.finfo(gaps.dtype).min
+    gaps = scores.to("cpu", torch.float32, copy=True)
+    gaps.numpy()[stated] = np.finfo(np.float32).min
     gaps.sub_(gaps.amax(1, keepdim=True)).clamp_(min=FLOOR)
-    chosen = gaps[_places(owners, answers)].cpu().double().numpy()
+    chosen = gaps.numpy()[owners, answers].astype(np.float64)
     ratios = gaps.exp_()  # of each share to the best one
-    total, norm = (values.cpu().double().numpy() for values in (ratios.sum(1), torch.linalg.vector_norm(ratios, dim=1)))
-    top_share = 1 / total
-    top_lead = -np.log(1.001 - top_share)
-    effective_answers = (total / norm) ** 2
-    return np.column_stack([np.log(top_share), top_lead, np.log(effective_answers)]), chosen
-
-
-def _places(rows: np.ndarray, columns: np.ndarray) -> tuple[Tensor, Tensor]:
-    return torch.tensor(rows, dtype=torch.int64), torch.tensor(columns, dtype=torch.int64)
+    total, norm = np.array([ratios.sum(1).numpy(), torch.linalg.vector_norm(ratios, dim=1).numpy()], np.float64)
+    top_share, effective_answers = 1 / total, (total / norm) ** 2
+    return np.log([top_share, 1 / (1.001 - top_share), effective_answers]).T, chosen
