@@ -50,7 +50,7 @@ def numbers(values: pl.DataFrame) -> pl.DataFrame:
 
 
 def _with_numbers(values: pl.DataFrame) -> pl.DataFrame:
-    """Adds `number`, which is null unless the value is a number or an ISO date, and whether the attribute is numeric."""
+    """Adds `number`, null unless the value is a number or an ISO date, and whether the attribute is numeric."""
     text = pl.col("value").str.strip_chars()
     plain = text.cast(pl.Float64, strict=False)
     date = text.str.head(10).str.to_date("%Y-%m-%d", strict=False)

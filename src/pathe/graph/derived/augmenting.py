@@ -31,7 +31,7 @@ class Augmented:
     """A graph's entities and relations keep their numbers here."""
 
     graph: Graph
-    """Entities: the graph's own, the table's others by label, then attribute nodes. Relations: its own, then derived."""
+    """Entities: the graph's, the table's others by label, then attribute nodes. Relations: its own, then derived."""
     num_entities: int
     """How many of those are entities, and not attribute nodes."""
     kinds: tuple[str, ...]

@@ -40,7 +40,10 @@ def names_in_names(texts: Texts) -> dict[str, np.ndarray]:
     """Pairs of entities by relation: "lunar calendar" ends in "calendar", and holds "lunar"."""
     found = _occurrences(texts, texts.names)
     found = found.filter(pl.int_range(pl.len()).over("text").lt(_MOST_MENTIONS) | pl.col("last"))
-    conditions = {"has a name that ends in": pl.col("last"), "has a name that holds": ~pl.col("last") & ~pl.col("common")}
+    conditions = {
+        "has a name that ends in": pl.col("last"),
+        "has a name that holds": ~pl.col("last") & ~pl.col("common"),
+    }
     return _edges(texts, found.join(_bearers(texts), on="name"), conditions)
 
 
