@@ -2,16 +2,24 @@ PYTHON ?= python3
 BIN := .venv/bin
 DEMO_RUNS := bridge_umls umls popularity_umls
 
-.PHONY: demo report test install deps lock
+.PHONY: demo report locks status test install lock
 
 demo: install
 	$(BIN)/dvc repro $(addprefix eval_,$(DEMO_RUNS))
 	@sh stages/run stages/compare.py $(DEMO_RUNS)
 
-# Every table and figure, from the results that are there. The index is forced, to see those of stages/large too.
+# Every table and figure, from the results that are there.
 report: install
-	$(BIN)/dvc repro --force --single-item stages/support/dvc.yaml:index
-	$(BIN)/dvc repro --downstream stages/support/dvc.yaml:index
+	sh stages/run stages/report.py
+
+# After an edit of the source: take the fingerprints, rebuild the report, and name what is still stale. Trains nothing.
+locks: install
+	$(BIN)/dvc repro stages/fingerprints/dvc.yaml
+	sh stages/run stages/report.py
+	@sh stages/run stages/status.py
+
+status: install
+	@sh stages/run stages/status.py
 
 test: install
 	$(BIN)/ruff check .
@@ -26,10 +34,6 @@ ifneq ($(shell cmp -s requirements.lock .venv/requirements.lock && echo same),sa
 	$(BIN)/pip install --constraint requirements.lock --editable ".[pipeline,tensorboard,wandb,dev]"
 	cp requirements.lock .venv/
 endif
-
-# Rewrites the modules that each stage depends on, from its imports.
-deps:
-	$(BIN)/python stages/deps.py
 
 # Pins what .venv holds. A build tag such as +cpu is dropped, so that any build of that version will do.
 lock:

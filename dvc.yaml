@@ -1,5 +1,5 @@
 # The first stage of each kind is the pattern for the one-line stages after it. See docs/pipeline.md.
-# A stage lists the modules that decide its result, and `make deps` writes those lists.
+# No run depends on the source, but on its fingerprints: see stages/fingerprints/dvc.yaml.
 # Loading, mining and the other steps between these stages are in stages/support/dvc.yaml, where DVC finds them.
 plots:
   - plots/comparisons/links.json: {template: bar_horizontal, x: mrr, y: run, title: Test MRR of link prediction}
@@ -15,14 +15,7 @@ stages:
   load_people: &load_file
     vars: [{graph: people, file: examples/people.csv}]
     cmd: sh stages/run stages/load.py ${graph} --file "${file}"
-    deps: [
-      "${file}", stages/load.py, stages/stage.py, src/pathe/config.py, src/pathe/graph/benchmarks.py,
-      src/pathe/graph/cells.py, src/pathe/graph/columns.py, src/pathe/graph/dataset.py, src/pathe/graph/delimited.py,
-      src/pathe/graph/folders.py, src/pathe/graph/graph.py, src/pathe/graph/hiding.py, src/pathe/graph/loading.py,
-      src/pathe/graph/mirrors.py, src/pathe/graph/numbering.py, src/pathe/graph/rdf.py, src/pathe/graph/reading.py,
-      src/pathe/graph/relabel.py, src/pathe/graph/source.py, src/pathe/graph/splitting.py, src/pathe/graph/storage.py,
-      src/pathe/graph/writing.py, src/pathe/kernels/grouping.py,
-    ]
+    deps: ["${file}", stages/fingerprints/loading.json]
     params: ["graphs.${graph}"]
     outs: [{"data/graphs/${graph}": {cache: false}}]
 
@@ -32,18 +25,7 @@ stages:
     cmd: sh stages/run stages/train.py ${run} ${graph} pathe
     deps: [
       "data/graphs/${graph}/train.parquet", "data/graphs/${graph}/valid.parquet", "data/context/${graph}.parquet",
-      "data/walks/${run}.parquet", stages/stage.py, stages/stored.py, stages/train.py, src/pathe/config.py,
-      src/pathe/evaluation/ranking.py, src/pathe/graph/context.py, src/pathe/graph/dataset.py, src/pathe/graph/graph.py,
-      src/pathe/graph/hiding.py, src/pathe/graph/mirrors.py, src/pathe/graph/numbering.py, src/pathe/graph/relabel.py,
-      src/pathe/graph/source.py, src/pathe/graph/stamped.py, src/pathe/graph/storage.py, src/pathe/graph/walks.py,
-      src/pathe/kernels/bags.py, src/pathe/kernels/chance.py, src/pathe/kernels/dense.py, src/pathe/kernels/digests.py,
-      src/pathe/kernels/grouping.py, src/pathe/kernels/pathe, src/pathe/kernels/ranks.py, src/pathe/kernels/segments.py,
-      src/pathe/kernels/threads.py, src/pathe/kernels/vectors.py, src/pathe/models/checkpoint.py,
-      src/pathe/models/negatives.py, src/pathe/models/pathe, src/pathe/models/popularity.py,
-      src/pathe/models/protocol.py, src/pathe/models/sketch.py, src/pathe/models/tasks.py,
-      src/pathe/models/transductive.py, src/pathe/processes.py, src/pathe/training/gradients.py,
-      src/pathe/training/loop.py, src/pathe/training/muon.py, src/pathe/training/settings.py,
-      src/pathe/training/trainer.py, src/pathe/training/validation.py,
+      "data/walks/${run}.parquet", stages/fingerprints/pathe_training.json,
     ]
     params: ["runs.${run}"]
     outs: ["models/${run}"]
@@ -53,17 +35,7 @@ stages:
     cmd: sh stages/run stages/evaluate.py ${run} ${graph} pathe
     deps: [
       "data/graphs/${graph}", "models/${run}", "data/context/${graph}.parquet", "data/walks/${run}.parquet",
-      stages/evaluate.py, stages/stage.py, stages/stored.py, src/pathe/config.py, src/pathe/evaluation/breakdown.py,
-      src/pathe/evaluation/evaluator.py, src/pathe/evaluation/leaks.py, src/pathe/evaluation/ranking.py,
-      src/pathe/graph/context.py, src/pathe/graph/dataset.py, src/pathe/graph/graph.py, src/pathe/graph/hiding.py,
-      src/pathe/graph/mirrors.py, src/pathe/graph/numbering.py, src/pathe/graph/relabel.py, src/pathe/graph/source.py,
-      src/pathe/graph/stamped.py, src/pathe/graph/storage.py, src/pathe/graph/walks.py, src/pathe/kernels/bags.py,
-      src/pathe/kernels/chance.py, src/pathe/kernels/dense.py, src/pathe/kernels/digests.py,
-      src/pathe/kernels/grouping.py, src/pathe/kernels/pathe, src/pathe/kernels/ranks.py, src/pathe/kernels/segments.py,
-      src/pathe/kernels/threads.py, src/pathe/kernels/vectors.py, src/pathe/models/checkpoint.py,
-      src/pathe/models/negatives.py, src/pathe/models/pathe, src/pathe/models/popularity.py,
-      src/pathe/models/protocol.py, src/pathe/models/sketch.py, src/pathe/models/tasks.py,
-      src/pathe/models/transductive.py, src/pathe/processes.py,
+      stages/fingerprints/pathe_ranking.json,
     ]
     outs: [{"metrics/ranks/${run}.parquet": {cache: false}}]
     metrics: [{"metrics/${run}.json": {cache: false}}]
@@ -121,30 +93,14 @@ stages:
     vars: [{run: popularity_fb15k237, graph: fb15k237}]
     cmd: sh stages/run stages/train.py ${run} ${graph} popularity
     deps: [
-      "data/graphs/${graph}/train.parquet", "data/graphs/${graph}/valid.parquet", stages/stage.py, stages/train.py,
-      src/pathe/config.py, src/pathe/evaluation/ranking.py, src/pathe/graph/dataset.py, src/pathe/graph/graph.py,
-      src/pathe/graph/hiding.py, src/pathe/graph/mirrors.py, src/pathe/graph/numbering.py, src/pathe/graph/relabel.py,
-      src/pathe/graph/source.py, src/pathe/graph/storage.py, src/pathe/kernels/grouping.py, src/pathe/kernels/ranks.py,
-      src/pathe/kernels/threads.py, src/pathe/models/checkpoint.py, src/pathe/models/popularity.py,
-      src/pathe/models/protocol.py, src/pathe/models/sketch.py, src/pathe/models/tasks.py,
-      src/pathe/models/transductive.py, src/pathe/processes.py, src/pathe/training/gradients.py,
-      src/pathe/training/loop.py, src/pathe/training/muon.py, src/pathe/training/settings.py,
-      src/pathe/training/trainer.py, src/pathe/training/validation.py,
+      "data/graphs/${graph}/train.parquet", "data/graphs/${graph}/valid.parquet",
+      stages/fingerprints/popularity_training.json,
     ]
     outs: ["models/${run}"]
   eval_popularity_fb15k237: &eval_popularity
     vars: [{run: popularity_fb15k237, graph: fb15k237}]
     cmd: sh stages/run stages/evaluate.py ${run} ${graph} popularity
-    deps: [
-      "data/graphs/${graph}", "models/${run}", stages/evaluate.py, stages/stage.py, src/pathe/config.py,
-      src/pathe/evaluation/breakdown.py, src/pathe/evaluation/evaluator.py, src/pathe/evaluation/leaks.py,
-      src/pathe/evaluation/ranking.py, src/pathe/graph/dataset.py, src/pathe/graph/graph.py, src/pathe/graph/hiding.py,
-      src/pathe/graph/mirrors.py, src/pathe/graph/numbering.py, src/pathe/graph/relabel.py, src/pathe/graph/source.py,
-      src/pathe/graph/storage.py, src/pathe/kernels/grouping.py, src/pathe/kernels/ranks.py,
-      src/pathe/kernels/threads.py, src/pathe/models/checkpoint.py, src/pathe/models/popularity.py,
-      src/pathe/models/protocol.py, src/pathe/models/sketch.py, src/pathe/models/tasks.py,
-      src/pathe/models/transductive.py, src/pathe/processes.py,
-    ]
+    deps: ["data/graphs/${graph}", "models/${run}", stages/fingerprints/popularity_ranking.json]
     outs: [{"metrics/ranks/${run}.parquet": {cache: false}}]
     metrics: [{"metrics/${run}.json": {cache: false}}]
   train_popularity_wn18rr: {<<: *train_popularity, vars: [{run: popularity_wn18rr, graph: wn18rr}]}
@@ -163,17 +119,8 @@ stages:
     vars: [{run: bridge_fb15k237, graph: fb15k237}]
     cmd: sh stages/run stages/train.py ${run} ${graph} bridge
     deps: [
-      "data/graphs/${graph}/train.parquet", "data/graphs/${graph}/valid.parquet", stages/stage.py, stages/train.py,
-      src/pathe/config.py, src/pathe/evaluation/ranking.py, src/pathe/graph/dataset.py, src/pathe/graph/graph.py,
-      src/pathe/graph/hiding.py, src/pathe/graph/mirrors.py, src/pathe/graph/numbering.py, src/pathe/graph/relabel.py,
-      src/pathe/graph/source.py, src/pathe/graph/storage.py, src/pathe/kernels/bags.py, src/pathe/kernels/bridge,
-      src/pathe/kernels/chance.py, src/pathe/kernels/digests.py, src/pathe/kernels/grouping.py,
-      src/pathe/kernels/ranks.py, src/pathe/kernels/segments.py, src/pathe/kernels/threads.py,
-      src/pathe/kernels/vectors.py, src/pathe/models/bridge, src/pathe/models/checkpoint.py,
-      src/pathe/models/popularity.py, src/pathe/models/protocol.py, src/pathe/models/sketch.py,
-      src/pathe/models/tasks.py, src/pathe/models/transductive.py, src/pathe/processes.py,
-      src/pathe/training/gradients.py, src/pathe/training/loop.py, src/pathe/training/muon.py,
-      src/pathe/training/settings.py, src/pathe/training/trainer.py, src/pathe/training/validation.py,
+      "data/graphs/${graph}/train.parquet", "data/graphs/${graph}/valid.parquet",
+      stages/fingerprints/bridge_training.json,
     ]
     params: ["runs.${run}"]
     outs: ["models/${run}"]
@@ -181,18 +128,7 @@ stages:
   eval_bridge_fb15k237: &eval_bridge
     vars: [{run: bridge_fb15k237, graph: fb15k237}]
     cmd: sh stages/run stages/evaluate.py ${run} ${graph} bridge
-    deps: [
-      "data/graphs/${graph}", "models/${run}", stages/evaluate.py, stages/stage.py, src/pathe/config.py,
-      src/pathe/evaluation/breakdown.py, src/pathe/evaluation/evaluator.py, src/pathe/evaluation/leaks.py,
-      src/pathe/evaluation/ranking.py, src/pathe/graph/dataset.py, src/pathe/graph/graph.py, src/pathe/graph/hiding.py,
-      src/pathe/graph/mirrors.py, src/pathe/graph/numbering.py, src/pathe/graph/relabel.py, src/pathe/graph/source.py,
-      src/pathe/graph/storage.py, src/pathe/kernels/bags.py, src/pathe/kernels/bridge, src/pathe/kernels/chance.py,
-      src/pathe/kernels/digests.py, src/pathe/kernels/grouping.py, src/pathe/kernels/ranks.py,
-      src/pathe/kernels/segments.py, src/pathe/kernels/threads.py, src/pathe/kernels/vectors.py,
-      src/pathe/models/bridge, src/pathe/models/checkpoint.py, src/pathe/models/popularity.py,
-      src/pathe/models/protocol.py, src/pathe/models/sketch.py, src/pathe/models/tasks.py,
-      src/pathe/models/transductive.py, src/pathe/processes.py,
-    ]
+    deps: ["data/graphs/${graph}", "models/${run}", stages/fingerprints/bridge_ranking.json]
     outs: [{"metrics/ranks/${run}.parquet": {cache: false}}]
     metrics: [{"metrics/${run}.json": {cache: false}}]
   train_bridge_wn18rr: {<<: *train_bridge, vars: [{run: bridge_wn18rr, graph: wn18rr}]}
@@ -230,19 +166,7 @@ stages:
   eval_complex_fb15k237: &complex
     vars: [{run: complex_fb15k237, graph: fb15k237}]
     cmd: sh stages/run stages/train_and_rank.py ${run} ${graph} complex
-    deps: [
-      "data/graphs/${graph}", stages/evaluate.py, stages/stage.py, stages/train.py, stages/train_and_rank.py,
-      src/pathe/config.py, src/pathe/evaluation/breakdown.py, src/pathe/evaluation/evaluator.py,
-      src/pathe/evaluation/leaks.py, src/pathe/evaluation/ranking.py, src/pathe/graph/dataset.py,
-      src/pathe/graph/graph.py, src/pathe/graph/hiding.py, src/pathe/graph/mirrors.py, src/pathe/graph/numbering.py,
-      src/pathe/graph/relabel.py, src/pathe/graph/source.py, src/pathe/graph/storage.py, src/pathe/kernels/dense.py,
-      src/pathe/kernels/grouping.py, src/pathe/kernels/ranks.py, src/pathe/kernels/segments.py,
-      src/pathe/kernels/threads.py, src/pathe/models/checkpoint.py, src/pathe/models/complex.py,
-      src/pathe/models/negatives.py, src/pathe/models/popularity.py, src/pathe/models/protocol.py,
-      src/pathe/models/sketch.py, src/pathe/models/tasks.py, src/pathe/models/transductive.py, src/pathe/processes.py,
-      src/pathe/training/gradients.py, src/pathe/training/loop.py, src/pathe/training/muon.py,
-      src/pathe/training/settings.py, src/pathe/training/trainer.py, src/pathe/training/validation.py,
-    ]
+    deps: ["data/graphs/${graph}", stages/fingerprints/complex_training.json, stages/fingerprints/complex_ranking.json]
     params: ["runs.${run}"]
     outs: [{"metrics/ranks/${run}.parquet": {cache: false}}]
     metrics: [{"metrics/${run}.json": {cache: false}}]
@@ -253,18 +177,7 @@ stages:
   seeds_bridge_umls: &seeds
     vars: [{run: bridge_umls, graph: umls}]
     cmd: sh stages/run stages/seeds.py ${run} ${graph}
-    deps: [
-      "data/graphs/${graph}", "metrics/${run}.json", stages/seeds.py, stages/stage.py, stages/train.py,
-      src/pathe/config.py, src/pathe/evaluation/breakdown.py, src/pathe/evaluation/evaluator.py,
-      src/pathe/evaluation/leaks.py, src/pathe/evaluation/ranking.py, src/pathe/graph/dataset.py,
-      src/pathe/graph/graph.py, src/pathe/graph/hiding.py, src/pathe/graph/mirrors.py, src/pathe/graph/numbering.py,
-      src/pathe/graph/relabel.py, src/pathe/graph/source.py, src/pathe/graph/storage.py, src/pathe/kernels/grouping.py,
-      src/pathe/kernels/ranks.py, src/pathe/kernels/threads.py, src/pathe/models/checkpoint.py,
-      src/pathe/models/popularity.py, src/pathe/models/protocol.py, src/pathe/models/sketch.py,
-      src/pathe/models/tasks.py, src/pathe/models/transductive.py, src/pathe/processes.py,
-      src/pathe/training/gradients.py, src/pathe/training/loop.py, src/pathe/training/muon.py,
-      src/pathe/training/settings.py, src/pathe/training/trainer.py, src/pathe/training/validation.py,
-    ]
+    deps: ["data/graphs/${graph}", "metrics/${run}.json", stages/fingerprints/seeds.json]
     params: ["runs.${run}", "seeds.${run}"]
     outs: [{"metrics/seeds/${run}.json": {cache: false}}, {"metrics/seeds/${run}.md": {cache: false}}]
 
@@ -276,62 +189,182 @@ stages:
     ]
     do:
       cmd: sh stages/run stages/structure.py ${item}
-      deps: [
-        "data/graphs/${item}", stages/stage.py, stages/structure.py, src/pathe/analysis/ceiling.py,
-        src/pathe/analysis/structure, src/pathe/graph/dataset.py, src/pathe/graph/graph.py, src/pathe/graph/hiding.py,
-        src/pathe/graph/mirrors.py, src/pathe/graph/numbering.py, src/pathe/graph/relabel.py, src/pathe/graph/source.py,
-        src/pathe/graph/storage.py, src/pathe/kernels/chance.py, src/pathe/kernels/grouping.py,
-        src/pathe/kernels/structure.py, src/pathe/kernels/threads.py,
-      ]
-      outs: [{"metrics/structure/${item}_relations.csv": {cache: false}}]
-      metrics: [{"metrics/structure/${item}.json": {cache: false}}]
+      deps: ["data/graphs/${item}", stages/fingerprints/structure.json]
+      outs:
+        - {"metrics/structure/${item}.json": {cache: false}}
+        - {"metrics/structure/${item}_relations.csv": {cache: false}}
   correlations:
     cmd: sh stages/run stages/correlations.py
     deps: [
-      metrics/study/index.json, stages/correlations.py, stages/stage.py, src/pathe/analysis/correlations.py,
-      src/pathe/analysis/permutation.py, src/pathe/analysis/pooling.py, src/pathe/report/results.py,
-      src/pathe/report/table.py,
+      metrics/bridge_codex_m.json, metrics/bridge_codex_s.json, metrics/bridge_fb15k237.json,
+      metrics/bridge_fb15k237_v1.json, metrics/bridge_fb15k237_v2.json, metrics/bridge_fb15k237_v3.json,
+      metrics/bridge_fb15k237_v4.json, metrics/bridge_kinships.json, metrics/bridge_umls.json,
+      metrics/bridge_wn18rr.json, metrics/bridge_wn18rr_v1.json, metrics/bridge_wn18rr_v2.json,
+      metrics/bridge_wn18rr_v3.json, metrics/bridge_wn18rr_v4.json, metrics/codex_m.json, metrics/codex_s.json,
+      metrics/complex_fb15k237.json, metrics/complex_wn18rr.json, metrics/fb15k237.json, metrics/fb15k237_v1.json,
+      metrics/fb15k237_v2.json, metrics/fb15k237_v3.json, metrics/fb15k237_v4.json, metrics/kinships.json,
+      metrics/popularity_codex_m.json, metrics/popularity_codex_s.json, metrics/popularity_fb15k237.json,
+      metrics/popularity_kinships.json, metrics/popularity_umls.json, metrics/popularity_wn18rr.json,
+      metrics/structure/codex_m.json, metrics/structure/codex_s.json, metrics/structure/fb15k237.json,
+      metrics/structure/fb15k237_v1.json, metrics/structure/fb15k237_v2.json, metrics/structure/fb15k237_v3.json,
+      metrics/structure/fb15k237_v4.json, metrics/structure/kinships.json, metrics/structure/umls.json,
+      metrics/structure/wn18rr.json, metrics/structure/wn18rr_v1.json, metrics/structure/wn18rr_v2.json,
+      metrics/structure/wn18rr_v3.json, metrics/structure/wn18rr_v4.json, metrics/umls.json, metrics/wn18rr.json,
+      metrics/wn18rr_v1.json, metrics/wn18rr_v2.json, metrics/wn18rr_v3.json, metrics/wn18rr_v4.json,
+      stages/correlations.py, src/pathe/report, src/pathe/analysis,
     ]
     outs: [{metrics/study/correlations.json: {cache: false}}]
 
-  # Tables and figures. The index stands for every result that they show.
+  # Tables and figures. Each lists the results that it shows, and a test holds it to those that it reads.
   table_sizes: &table
     vars: [{name: sizes}]
     cmd: sh stages/run stages/tables.py ${name}
     deps: [
-      metrics/study/index.json, metrics/study/correlations.json, quoted.yaml, stages/stage.py, stages/tables.py,
-      src/pathe/analysis/pooling.py, src/pathe/config.py, src/pathe/report/results.py, src/pathe/report/table.py,
-      src/pathe/report/tables,
+      metrics/structure/codex_m.json, metrics/structure/codex_s.json, metrics/structure/fb15k237.json,
+      metrics/structure/fb15k237_v1.json, metrics/structure/fb15k237_v2.json, metrics/structure/fb15k237_v3.json,
+      metrics/structure/fb15k237_v4.json, metrics/structure/kinships.json, metrics/structure/umls.json,
+      metrics/structure/wn18rr.json, metrics/structure/wn18rr_v1.json, metrics/structure/wn18rr_v2.json,
+      metrics/structure/wn18rr_v3.json, metrics/structure/wn18rr_v4.json, quoted.yaml, stages/tables.py,
+      src/pathe/report, src/pathe/analysis,
     ]
     outs: [{"metrics/tables/${name}": {cache: false}}]
-  table_relations: {<<: *table, vars: [{name: relations}]}
-  table_links: {<<: *table, vars: [{name: links}]}
-  table_inductive: {<<: *table, vars: [{name: inductive}]}
-  table_parameters: {<<: *table, vars: [{name: parameters}]}
-  table_ablations: {<<: *table, vars: [{name: ablations}]}
-  table_structure: {<<: *table, vars: [{name: structure}]}
-  table_correlations: {<<: *table, vars: [{name: correlations}]}
-  table_queries: {<<: *table, vars: [{name: queries}]}
-  table_hyperparameters: {<<: *table, vars: [{name: hyperparameters}]}
+  table_relations:
+    <<: *table
+    vars: [{name: relations}]
+    deps: [
+      metrics/bridge_relations_fb15k237.json, metrics/bridge_relations_wn18rr.json, metrics/relations_fb15k237.json,
+      metrics/relations_wn18rr.json, quoted.yaml, stages/tables.py, src/pathe/report, src/pathe/analysis,
+    ]
+  table_links:
+    <<: *table
+    vars: [{name: links}]
+    deps: [
+      metrics/bridge_codex_m.json, metrics/bridge_codex_s.json, metrics/bridge_fb15k237.json,
+      metrics/bridge_kinships.json, metrics/bridge_umls.json, metrics/bridge_wn18rr.json, metrics/codex_m.json,
+      metrics/codex_s.json, metrics/complex_fb15k237.json, metrics/complex_wn18rr.json, metrics/fb15k237.json,
+      metrics/kinships.json, metrics/popularity_codex_m.json, metrics/popularity_codex_s.json,
+      metrics/popularity_fb15k237.json, metrics/popularity_kinships.json, metrics/popularity_umls.json,
+      metrics/popularity_wn18rr.json, metrics/umls.json, metrics/wn18rr.json, quoted.yaml, stages/tables.py,
+      src/pathe/report, src/pathe/analysis,
+    ]
+  table_inductive:
+    <<: *table
+    vars: [{name: inductive}]
+    deps: [
+      metrics/bridge_fb15k237_v1.json, metrics/bridge_fb15k237_v2.json, metrics/bridge_fb15k237_v3.json,
+      metrics/bridge_fb15k237_v4.json, metrics/bridge_wn18rr_v1.json, metrics/bridge_wn18rr_v2.json,
+      metrics/bridge_wn18rr_v3.json, metrics/bridge_wn18rr_v4.json, metrics/fb15k237_v1.json, metrics/fb15k237_v2.json,
+      metrics/fb15k237_v3.json, metrics/fb15k237_v4.json, metrics/wn18rr_v1.json, metrics/wn18rr_v2.json,
+      metrics/wn18rr_v3.json, metrics/wn18rr_v4.json, quoted.yaml, stages/tables.py, src/pathe/report,
+      src/pathe/analysis,
+    ]
+  table_parameters:
+    <<: *table
+    vars: [{name: parameters}]
+    deps: [
+      metrics/bridge_codex_m.json, metrics/bridge_codex_s.json, metrics/bridge_fb15k237.json,
+      metrics/bridge_kinships.json, metrics/bridge_relations_fb15k237.json, metrics/bridge_relations_wn18rr.json,
+      metrics/bridge_umls.json, metrics/bridge_wn18rr.json, metrics/codex_m.json, metrics/codex_s.json,
+      metrics/complex_fb15k237.json, metrics/complex_wn18rr.json, metrics/fb15k237.json, metrics/kinships.json,
+      metrics/models/fb15k237.json, metrics/models/wn18rr.json, metrics/relations_fb15k237.json,
+      metrics/relations_wn18rr.json, metrics/umls.json, metrics/wn18rr.json, quoted.yaml, stages/tables.py,
+      src/pathe/report, src/pathe/analysis,
+    ]
+  table_ablations:
+    <<: *table
+    vars: [{name: ablations}]
+    deps: [
+      metrics/fb15k237.json, metrics/fb15k237_hidden.json, metrics/fb15k237_no_aggregator.json,
+      metrics/fb15k237_no_positions.json, metrics/fb15k237_one_path.json, metrics/ranks/fb15k237.parquet,
+      metrics/ranks/fb15k237_one_path.parquet, metrics/ranks/fb15k237_paths16.parquet,
+      metrics/ranks/fb15k237_paths4.parquet, quoted.yaml, stages/tables.py, src/pathe/report, src/pathe/analysis,
+    ]
+  table_structure:
+    <<: *table
+    vars: [{name: structure}]
+    deps: [
+      metrics/structure/codex_m.json, metrics/structure/codex_s.json, metrics/structure/fb15k237.json,
+      metrics/structure/fb15k237_v1.json, metrics/structure/fb15k237_v2.json, metrics/structure/fb15k237_v3.json,
+      metrics/structure/fb15k237_v4.json, metrics/structure/kinships.json, metrics/structure/umls.json,
+      metrics/structure/wn18rr.json, metrics/structure/wn18rr_v1.json, metrics/structure/wn18rr_v2.json,
+      metrics/structure/wn18rr_v3.json, metrics/structure/wn18rr_v4.json, quoted.yaml, stages/tables.py,
+      src/pathe/report, src/pathe/analysis,
+    ]
+  table_correlations:
+    <<: *table
+    vars: [{name: correlations}]
+    deps: [metrics/study/correlations.json, quoted.yaml, stages/tables.py, src/pathe/report, src/pathe/analysis]
+  table_queries:
+    <<: *table
+    vars: [{name: queries}]
+    deps: [
+      metrics/queries/codex_m.json, metrics/queries/codex_s.json, metrics/queries/fb15k237.json,
+      metrics/queries/kinships.json, metrics/queries/umls.json, metrics/queries/wn18rr.json, quoted.yaml,
+      stages/tables.py, src/pathe/report, src/pathe/analysis,
+    ]
+  table_hyperparameters:
+    <<: *table
+    vars: [{name: hyperparameters}]
+    deps: [
+      metrics/models/fb15k237.json, metrics/models/fb15k237_v1.json, metrics/models/fb15k237_v2.json,
+      metrics/models/fb15k237_v3.json, metrics/models/fb15k237_v4.json, metrics/models/relations_fb15k237.json,
+      metrics/models/relations_wn18rr.json, metrics/models/wn18rr.json, metrics/models/wn18rr_v1.json,
+      metrics/models/wn18rr_v2.json, metrics/models/wn18rr_v3.json, metrics/models/wn18rr_v4.json, quoted.yaml,
+      stages/tables.py, src/pathe/report, src/pathe/analysis,
+    ]
   figure_degree: &figure
     vars: [{name: degree}]
     cmd: sh stages/run stages/figures.py ${name}
     deps: [
-      metrics/study/index.json, metrics/study/correlations.json, quoted.yaml, stages/figures.py, stages/stage.py,
-      src/pathe/analysis/correlations.py, src/pathe/analysis/permutation.py, src/pathe/analysis/pooling.py,
-      src/pathe/config.py, src/pathe/report/figures.py, src/pathe/report/results.py, src/pathe/report/style.py,
-      src/pathe/report/table.py,
+      metrics/queries/fb15k237.json, metrics/queries/wn18rr.json, quoted.yaml, stages/figures.py, src/pathe/report,
+      src/pathe/analysis,
     ]
     outs: [{"plots/figures/${name}.png": {cache: false}}, {"plots/figures/${name}.pdf": {cache: false}}]
-  figure_degree_others: {<<: *figure, vars: [{name: degree_others}]}
-  figure_positions: {<<: *figure, vars: [{name: positions}]}
-  figure_paths: {<<: *figure, vars: [{name: paths}]}
-  figure_profiles: {<<: *figure, vars: [{name: profiles}]}
-  figure_scatter: {<<: *figure, vars: [{name: scatter}]}
+  figure_degree_others:
+    <<: *figure
+    vars: [{name: degree_others}]
+    deps: [
+      metrics/queries/codex_m.json, metrics/queries/codex_s.json, metrics/queries/kinships.json,
+      metrics/queries/umls.json, quoted.yaml, stages/figures.py, src/pathe/report, src/pathe/analysis,
+    ]
+  figure_positions:
+    <<: *figure
+    vars: [{name: positions}]
+    deps: [
+      metrics/models/fb15k237.json, metrics/models/wn18rr.json, quoted.yaml, stages/figures.py, src/pathe/report,
+      src/pathe/analysis,
+    ]
+  figure_paths:
+    <<: *figure
+    vars: [{name: paths}]
+    deps: [
+      metrics/ranks/fb15k237.parquet, metrics/ranks/fb15k237_one_path.parquet, metrics/ranks/fb15k237_paths16.parquet,
+      metrics/ranks/fb15k237_paths4.parquet, quoted.yaml, stages/figures.py, src/pathe/report, src/pathe/analysis,
+    ]
+  figure_profiles:
+    <<: *figure
+    vars: [{name: profiles}]
+    deps: [metrics/study/correlations.json, quoted.yaml, stages/figures.py, src/pathe/report, src/pathe/analysis]
+  figure_scatter:
+    <<: *figure
+    vars: [{name: scatter}]
+    deps: [metrics/study/correlations.json, quoted.yaml, stages/figures.py, src/pathe/report, src/pathe/analysis]
   comparisons:
     cmd: sh stages/run stages/comparisons.py
     deps: [
-      metrics/study/index.json, quoted.yaml, stages/comparisons.py, stages/stage.py, src/pathe/report/comparisons.py,
-      src/pathe/report/results.py, src/pathe/report/table.py,
+      metrics/bridge_codex_m.json, metrics/bridge_codex_s.json, metrics/bridge_fb15k237.json,
+      metrics/bridge_fb15k237_v1.json, metrics/bridge_fb15k237_v2.json, metrics/bridge_fb15k237_v3.json,
+      metrics/bridge_fb15k237_v4.json, metrics/bridge_kinships.json, metrics/bridge_umls.json,
+      metrics/bridge_wn18rr.json, metrics/bridge_wn18rr_v1.json, metrics/bridge_wn18rr_v2.json,
+      metrics/bridge_wn18rr_v3.json, metrics/bridge_wn18rr_v4.json, metrics/codex_m.json, metrics/codex_s.json,
+      metrics/complex_fb15k237.json, metrics/complex_wn18rr.json, metrics/fb15k237.json, metrics/fb15k237_v1.json,
+      metrics/fb15k237_v2.json, metrics/fb15k237_v3.json, metrics/fb15k237_v4.json, metrics/kinships.json,
+      metrics/popularity_codex_m.json, metrics/popularity_codex_s.json, metrics/popularity_fb15k237.json,
+      metrics/popularity_kinships.json, metrics/popularity_umls.json, metrics/popularity_wn18rr.json,
+      metrics/queries/fb15k237.json, metrics/queries/wn18rr.json, metrics/ranks/fb15k237.parquet,
+      metrics/ranks/fb15k237_one_path.parquet, metrics/ranks/fb15k237_paths16.parquet,
+      metrics/ranks/fb15k237_paths4.parquet, metrics/umls.json, metrics/wn18rr.json, metrics/wn18rr_v1.json,
+      metrics/wn18rr_v2.json, metrics/wn18rr_v3.json, metrics/wn18rr_v4.json, quoted.yaml, stages/comparisons.py,
+      src/pathe/report, src/pathe/analysis,
     ]
     outs: [{plots/comparisons: {cache: false}}]

@@ -10,7 +10,7 @@ from typing import Annotated, Any
 
 import typer
 import yaml
-from deps import read_stages
+from declared import MAIN, read_stages
 from stage import MAIN_RUN, curve_file, print_rows, run_settings
 
 from pathe.cli.console import reporting
@@ -51,7 +51,7 @@ def draw(grids: list[Grid], trials: int, seed: int) -> list[dict[str, Any]]:
 
 
 def model_of(run: str) -> str:
-    stages = read_stages(Path("dvc.yaml").read_text(encoding="utf-8"))
+    stages = read_stages(MAIN)
     runs = [name.removeprefix("train_") for name in stages if name.startswith("train_") and "params" in stages[name]]
     if run not in runs:
         raise PatheError(f"dvc.yaml has no stage train_{run} with settings to search; {suggestion(run, runs)}")

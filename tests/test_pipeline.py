@@ -14,13 +14,12 @@ from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
 from pathe.config import read_settings
-from pathe.report.results import result_files
 from pathe.training.trainer import configs
 
 ROOT = Path(__file__).resolve().parents[1]
-deps = SimpleNamespace(**runpy.run_path(str(ROOT / "stages/deps.py")))
-TEXTS = [(ROOT / pipeline).read_text(encoding="utf-8") for pipeline in deps.PIPELINES]
-NAMED, SUPPORT, LARGE = map(deps.read_stages, TEXTS)
+declared = SimpleNamespace(**runpy.run_path(str(ROOT / "stages/declared.py")))
+outputs = declared.outputs
+NAMED, FINGERPRINTS, SUPPORT, LARGE = (declared.read_stages(ROOT / pipeline) for pipeline in declared.PIPELINES)
 MAIN = NAMED | SUPPORT
 STAGES = MAIN | LARGE
 PARAMS = yaml.safe_load((ROOT / "params.yaml").read_bytes())
@@ -41,45 +40,35 @@ def arguments(name):
     return STAGES[name]["cmd"].split()[3:]
 
 
-def outputs(stage):
-    """Each path with its options."""
-    entries = chain(*(stage.get(kind, []) for kind in ("outs", "metrics", "plots")))
-    return dict(chain(*(entry.items() if isinstance(entry, dict) else [(entry, {})] for entry in entries)))
-
-
-def declared_code(name):
-    return set(chain(*map(deps.modules, STAGES[name]["deps"])))
-
-
 def complete_settings(run, model="pathe"):
     block = {key: PARAMS[key] for key in ("model", "train")} if run == "fb15k237" else PARAMS["runs"].get(run)
     own, train = configs(model, block)
     return read_settings({"model": asdict(own), "train": asdict(train)})
 
 
-def test_a_stage_depends_on_exactly_the_modules_that_decide_its_result():
+def test_only_fingerprints_and_displays_depend_on_the_source():
+    taken = set(chain(*map(outputs, FINGERPRINTS.values())))
+    used = set()
     for name, stage in STAGES.items():
-        needed, declared = deps.needed_code(stage["cmd"]), declared_code(name)
-        unused = {file for file in declared - needed if not file.endswith("__init__.py")}
-        assert not needed - declared, f"{name} lacks the deps {sorted(needed - declared)}; run `make deps`"
-        assert not unused, f"{name} does not import {sorted(unused)}; run `make deps`"
+        if name not in named("table", "figure", "correlations", "comparisons"):
+            code = {dep for dep in stage["deps"] if dep.startswith(("src/", "stages/"))}
+            assert code, name
+            assert code <= taken, name
+            used |= code
+    assert used == taken
 
 
-def test_make_deps_mends_a_list_and_keeps_the_rest():
-    exact = deps.rewritten(TEXTS[-1])
-    spoiled = exact.replace("src/pathe/graph/graph.py", "src/pathe/gone.py").replace("kernels/bridge", "gone")
-    assert deps.rewritten(spoiled) == exact != spoiled
-    before, after = LARGE["train_codex_l"], deps.read_stages(exact)["train_codex_l"]
-    assert after | {"deps": after["deps"][:4]} == before | {"deps": before["deps"][:4]}
-    # Reached only through a model's name, through a function's own import, and through several modules.
-    assert {"src/pathe/models/pathe", "stages/stored.py", "src/pathe/training/muon.py"} <= set(after["deps"])
-
-
-def test_no_run_depends_on_the_commands_or_on_another_model():
-    others = {"bridge": r"\w+/bridge", "pathe": "models/pathe|graph/walks", "complex": "models/complex"}
+def test_a_run_depends_on_the_fingerprints_of_its_own_model():
     for name in named("train", "eval"):
-        foreign = "|".join(["cli/|prediction/|api", *(others[model] for model in others.keys() - arguments(name))])
-        assert not [file for file in declared_code(name) if re.match(f"src/pathe/({foreign})", file)], name
+        script, model = Path(STAGES[name]["cmd"].split()[2]).stem, arguments(name)[2]
+        parts = {"train": ["training"], "evaluate": ["ranking"], "train_and_rank": ["training", "ranking"]}[script]
+        found = [Path(dep).stem for dep in STAGES[name]["deps"] if dep.startswith("stages/")]
+        assert found == [f"{model}_{part}" for part in parts], name
+
+
+def test_the_script_of_every_stage_is_watched():
+    watched = set(chain(*(stage["deps"] for stage in [*FINGERPRINTS.values(), *NAMED.values()])))
+    assert {stage["cmd"].split()[2] for stage in STAGES.values()} <= watched
 
 
 def test_training_depends_on_no_test_triple():
@@ -109,14 +98,6 @@ def test_each_pipeline_makes_all_that_it_reads():
             if dep.startswith(("data/", "models/", "metrics/", "plots/")):
                 inside = any(path.startswith(f"{dep}/") for path in made)
                 assert inside or {dep, Path(dep).parent.as_posix()} & made, dep
-
-
-def test_the_index_depends_on_every_result_that_the_main_pipeline_makes():
-    main, large = (set(chain(*map(outputs, stages.values()))) for stages in (MAIN, LARGE))
-    assert {dep for dep in MAIN["index"]["deps"] if dep.startswith("metrics/")} == main.intersection(result_files())
-    assert set(result_files()) >= {
-        path for path in large if re.fullmatch(r"metrics/\w+(?<!paths4)(?<!paths16)\.json", path)
-    }
 
 
 def test_each_block_of_settings_is_valid_and_feeds_one_run():

@@ -52,7 +52,9 @@ def shell(tmp_path):
     for name in ("dvc.yaml", "params.yaml", ".dvcignore", ".gitignore", ".dvc/config", ".dvc/.gitignore"):
         (tmp_path / name).parent.mkdir(exist_ok=True)
         shutil.copy(ROOT / name, tmp_path / name)
+    # Without their dvc.yaml the fingerprints are plain files, and none is taken again.
     shutil.copytree(ROOT / "stages", tmp_path / "stages")
+    (tmp_path / "stages/fingerprints/dvc.yaml").unlink()
     (tmp_path / "src").symlink_to(ROOT / "src")
     environment = os.environ | {
         "PATH": search_path(),
@@ -128,7 +130,7 @@ def test_the_large_stages_write_what_they_declare(script, tmp_path, towns_folder
     monkeypatch.setenv("PATHE_DATASETS", str(tmp_path / "benchmarks"))
     brief = {"steps": 2, "batch_size": 8, "validations": 1}
     write_params(runs={run: block | {"train": block["train"] | brief} for run, block in PARAMS["runs"].items()})
-    for name, stage in script("deps").read_stages((ROOT / "stages/large/dvc.yaml").read_text()).items():
+    for name, stage in script("declared").read_stages(ROOT / "stages/large/dvc.yaml").items():
         if re.search("codex_l_(?!no_positions)", name):  # one ablation stands for all
             continue
         before = {path for path in Path().rglob("*") if path.is_file()}

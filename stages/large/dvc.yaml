@@ -1,20 +1,13 @@
 # CoDEx-L and YAGO3-10, by the commands and with the params.yaml of the main pipeline. See docs/pipeline.md.
 # These stages have not been run on the real graphs. So every output is a plain one that DVC does not cache: a bare
-# `dvc pull` fails on any other kind that was never built. `make deps` writes the modules in each `deps`.
+# `dvc pull` fails on any other kind that was never built.
 stages:
   load:
     foreach: &benchmarks [codex_l, yago3_10]
     do:
       wdir: ../..
       cmd: sh stages/run stages/load.py ${item}
-      deps: [
-        stages/load.py, stages/stage.py, src/pathe/config.py, src/pathe/graph/benchmarks.py, src/pathe/graph/cells.py,
-        src/pathe/graph/columns.py, src/pathe/graph/dataset.py, src/pathe/graph/delimited.py,
-        src/pathe/graph/folders.py, src/pathe/graph/graph.py, src/pathe/graph/hiding.py, src/pathe/graph/loading.py,
-        src/pathe/graph/mirrors.py, src/pathe/graph/numbering.py, src/pathe/graph/rdf.py, src/pathe/graph/reading.py,
-        src/pathe/graph/relabel.py, src/pathe/graph/source.py, src/pathe/graph/splitting.py, src/pathe/graph/storage.py,
-        src/pathe/graph/writing.py, src/pathe/kernels/grouping.py,
-      ]
+      deps: [stages/fingerprints/loading.json]
       outs: [{"data/graphs/${item}": {cache: false}}]
 
   # PathE.
@@ -23,12 +16,7 @@ stages:
     do:
       wdir: ../..
       cmd: sh stages/run stages/context.py ${item}
-      deps: [
-        "data/graphs/${item}/train.parquet", "data/graphs/${item}/valid.parquet", stages/context.py, stages/stage.py,
-        src/pathe/graph/context.py, src/pathe/graph/dataset.py, src/pathe/graph/graph.py, src/pathe/graph/hiding.py,
-        src/pathe/graph/mirrors.py, src/pathe/graph/numbering.py, src/pathe/graph/relabel.py, src/pathe/graph/source.py,
-        src/pathe/graph/stamped.py, src/pathe/graph/storage.py, src/pathe/kernels/grouping.py,
-      ]
+      deps: ["data/graphs/${item}/train.parquet", "data/graphs/${item}/valid.parquet", stages/fingerprints/context.json]
       outs: [{"data/context/${item}.parquet": {cache: false}}]
   walks:
     foreach: {  # run: graph
@@ -38,14 +26,7 @@ stages:
     do:
       wdir: ../..
       cmd: sh stages/run stages/walks.py ${key} ${item}
-      deps: [
-        "data/graphs/${item}/train.parquet", "data/graphs/${item}/valid.parquet", stages/stage.py, stages/walks.py,
-        src/pathe/config.py, src/pathe/graph/dataset.py, src/pathe/graph/graph.py, src/pathe/graph/hiding.py,
-        src/pathe/graph/mirrors.py, src/pathe/graph/numbering.py, src/pathe/graph/relabel.py, src/pathe/graph/source.py,
-        src/pathe/graph/stamped.py, src/pathe/graph/storage.py, src/pathe/graph/walks.py, src/pathe/kernels/chance.py,
-        src/pathe/kernels/grouping.py, src/pathe/kernels/pathe/mining.py, src/pathe/kernels/threads.py,
-        src/pathe/models/pathe/config.py, src/pathe/models/tasks.py,
-      ]
+      deps: ["data/graphs/${item}/train.parquet", "data/graphs/${item}/valid.parquet", stages/fingerprints/walks.json]
       params:
         - runs.${key}.model.walks_per_entity
         - runs.${key}.model.walk_steps
@@ -58,18 +39,7 @@ stages:
     cmd: sh stages/run stages/train.py ${run} ${graph} pathe
     deps: [
       "data/graphs/${graph}/train.parquet", "data/graphs/${graph}/valid.parquet", "data/context/${graph}.parquet",
-      "data/walks/${run}.parquet", stages/stage.py, stages/stored.py, stages/train.py, src/pathe/config.py,
-      src/pathe/evaluation/ranking.py, src/pathe/graph/context.py, src/pathe/graph/dataset.py, src/pathe/graph/graph.py,
-      src/pathe/graph/hiding.py, src/pathe/graph/mirrors.py, src/pathe/graph/numbering.py, src/pathe/graph/relabel.py,
-      src/pathe/graph/source.py, src/pathe/graph/stamped.py, src/pathe/graph/storage.py, src/pathe/graph/walks.py,
-      src/pathe/kernels/bags.py, src/pathe/kernels/chance.py, src/pathe/kernels/dense.py, src/pathe/kernels/digests.py,
-      src/pathe/kernels/grouping.py, src/pathe/kernels/pathe, src/pathe/kernels/ranks.py, src/pathe/kernels/segments.py,
-      src/pathe/kernels/threads.py, src/pathe/kernels/vectors.py, src/pathe/models/checkpoint.py,
-      src/pathe/models/negatives.py, src/pathe/models/pathe, src/pathe/models/popularity.py,
-      src/pathe/models/protocol.py, src/pathe/models/sketch.py, src/pathe/models/tasks.py,
-      src/pathe/models/transductive.py, src/pathe/processes.py, src/pathe/training/gradients.py,
-      src/pathe/training/loop.py, src/pathe/training/muon.py, src/pathe/training/settings.py,
-      src/pathe/training/trainer.py, src/pathe/training/validation.py,
+      "data/walks/${run}.parquet", stages/fingerprints/pathe_training.json,
     ]
     params: ["runs.${run}"]
     outs: [{"models/${run}": {cache: false}}, {"plots/curves/${run}.json": {cache: false}}]
@@ -79,17 +49,7 @@ stages:
     cmd: sh stages/run stages/evaluate.py ${run} ${graph} pathe
     deps: [
       "data/graphs/${graph}", "models/${run}", "data/context/${graph}.parquet", "data/walks/${run}.parquet",
-      stages/evaluate.py, stages/stage.py, stages/stored.py, src/pathe/config.py, src/pathe/evaluation/breakdown.py,
-      src/pathe/evaluation/evaluator.py, src/pathe/evaluation/leaks.py, src/pathe/evaluation/ranking.py,
-      src/pathe/graph/context.py, src/pathe/graph/dataset.py, src/pathe/graph/graph.py, src/pathe/graph/hiding.py,
-      src/pathe/graph/mirrors.py, src/pathe/graph/numbering.py, src/pathe/graph/relabel.py, src/pathe/graph/source.py,
-      src/pathe/graph/stamped.py, src/pathe/graph/storage.py, src/pathe/graph/walks.py, src/pathe/kernels/bags.py,
-      src/pathe/kernels/chance.py, src/pathe/kernels/dense.py, src/pathe/kernels/digests.py,
-      src/pathe/kernels/grouping.py, src/pathe/kernels/pathe, src/pathe/kernels/ranks.py, src/pathe/kernels/segments.py,
-      src/pathe/kernels/threads.py, src/pathe/kernels/vectors.py, src/pathe/models/checkpoint.py,
-      src/pathe/models/negatives.py, src/pathe/models/pathe, src/pathe/models/popularity.py,
-      src/pathe/models/protocol.py, src/pathe/models/sketch.py, src/pathe/models/tasks.py,
-      src/pathe/models/transductive.py, src/pathe/processes.py,
+      stages/fingerprints/pathe_ranking.json,
     ]
     outs: [{"metrics/${run}.json": {cache: false}}, {"metrics/ranks/${run}.parquet": {cache: false}}]
   train_yago3_10: {<<: *train_pathe, vars: [{run: yago3_10, graph: yago3_10}]}
@@ -113,31 +73,15 @@ stages:
     wdir: ../..
     cmd: sh stages/run stages/train.py ${run} ${graph} popularity
     deps: [
-      "data/graphs/${graph}/train.parquet", "data/graphs/${graph}/valid.parquet", stages/stage.py, stages/train.py,
-      src/pathe/config.py, src/pathe/evaluation/ranking.py, src/pathe/graph/dataset.py, src/pathe/graph/graph.py,
-      src/pathe/graph/hiding.py, src/pathe/graph/mirrors.py, src/pathe/graph/numbering.py, src/pathe/graph/relabel.py,
-      src/pathe/graph/source.py, src/pathe/graph/storage.py, src/pathe/kernels/grouping.py, src/pathe/kernels/ranks.py,
-      src/pathe/kernels/threads.py, src/pathe/models/checkpoint.py, src/pathe/models/popularity.py,
-      src/pathe/models/protocol.py, src/pathe/models/sketch.py, src/pathe/models/tasks.py,
-      src/pathe/models/transductive.py, src/pathe/processes.py, src/pathe/training/gradients.py,
-      src/pathe/training/loop.py, src/pathe/training/muon.py, src/pathe/training/settings.py,
-      src/pathe/training/trainer.py, src/pathe/training/validation.py,
+      "data/graphs/${graph}/train.parquet", "data/graphs/${graph}/valid.parquet",
+      stages/fingerprints/popularity_training.json,
     ]
     outs: [{"models/${run}": {cache: false}}]
   eval_popularity_codex_l: &eval_popularity
     vars: [{run: popularity_codex_l, graph: codex_l}]
     wdir: ../..
     cmd: sh stages/run stages/evaluate.py ${run} ${graph} popularity
-    deps: [
-      "data/graphs/${graph}", "models/${run}", stages/evaluate.py, stages/stage.py, src/pathe/config.py,
-      src/pathe/evaluation/breakdown.py, src/pathe/evaluation/evaluator.py, src/pathe/evaluation/leaks.py,
-      src/pathe/evaluation/ranking.py, src/pathe/graph/dataset.py, src/pathe/graph/graph.py, src/pathe/graph/hiding.py,
-      src/pathe/graph/mirrors.py, src/pathe/graph/numbering.py, src/pathe/graph/relabel.py, src/pathe/graph/source.py,
-      src/pathe/graph/storage.py, src/pathe/kernels/grouping.py, src/pathe/kernels/ranks.py,
-      src/pathe/kernels/threads.py, src/pathe/models/checkpoint.py, src/pathe/models/popularity.py,
-      src/pathe/models/protocol.py, src/pathe/models/sketch.py, src/pathe/models/tasks.py,
-      src/pathe/models/transductive.py, src/pathe/processes.py,
-    ]
+    deps: ["data/graphs/${graph}", "models/${run}", stages/fingerprints/popularity_ranking.json]
     outs: [{"metrics/${run}.json": {cache: false}}, {"metrics/ranks/${run}.parquet": {cache: false}}]
   train_popularity_yago3_10: {<<: *train_popularity, vars: [{run: popularity_yago3_10, graph: yago3_10}]}
   eval_popularity_yago3_10: {<<: *eval_popularity, vars: [{run: popularity_yago3_10, graph: yago3_10}]}
@@ -148,17 +92,8 @@ stages:
     wdir: ../..
     cmd: sh stages/run stages/train.py ${run} ${graph} bridge
     deps: [
-      "data/graphs/${graph}/train.parquet", "data/graphs/${graph}/valid.parquet", stages/stage.py, stages/train.py,
-      src/pathe/config.py, src/pathe/evaluation/ranking.py, src/pathe/graph/dataset.py, src/pathe/graph/graph.py,
-      src/pathe/graph/hiding.py, src/pathe/graph/mirrors.py, src/pathe/graph/numbering.py, src/pathe/graph/relabel.py,
-      src/pathe/graph/source.py, src/pathe/graph/storage.py, src/pathe/kernels/bags.py, src/pathe/kernels/bridge,
-      src/pathe/kernels/chance.py, src/pathe/kernels/digests.py, src/pathe/kernels/grouping.py,
-      src/pathe/kernels/ranks.py, src/pathe/kernels/segments.py, src/pathe/kernels/threads.py,
-      src/pathe/kernels/vectors.py, src/pathe/models/bridge, src/pathe/models/checkpoint.py,
-      src/pathe/models/popularity.py, src/pathe/models/protocol.py, src/pathe/models/sketch.py,
-      src/pathe/models/tasks.py, src/pathe/models/transductive.py, src/pathe/processes.py,
-      src/pathe/training/gradients.py, src/pathe/training/loop.py, src/pathe/training/muon.py,
-      src/pathe/training/settings.py, src/pathe/training/trainer.py, src/pathe/training/validation.py,
+      "data/graphs/${graph}/train.parquet", "data/graphs/${graph}/valid.parquet",
+      stages/fingerprints/bridge_training.json,
     ]
     params: ["runs.${run}"]
     outs: [{"models/${run}": {cache: false}}, {"plots/curves/${run}.json": {cache: false}}]
@@ -166,18 +101,7 @@ stages:
     vars: [{run: bridge_codex_l, graph: codex_l}]
     wdir: ../..
     cmd: sh stages/run stages/evaluate.py ${run} ${graph} bridge
-    deps: [
-      "data/graphs/${graph}", "models/${run}", stages/evaluate.py, stages/stage.py, src/pathe/config.py,
-      src/pathe/evaluation/breakdown.py, src/pathe/evaluation/evaluator.py, src/pathe/evaluation/leaks.py,
-      src/pathe/evaluation/ranking.py, src/pathe/graph/dataset.py, src/pathe/graph/graph.py, src/pathe/graph/hiding.py,
-      src/pathe/graph/mirrors.py, src/pathe/graph/numbering.py, src/pathe/graph/relabel.py, src/pathe/graph/source.py,
-      src/pathe/graph/storage.py, src/pathe/kernels/bags.py, src/pathe/kernels/bridge, src/pathe/kernels/chance.py,
-      src/pathe/kernels/digests.py, src/pathe/kernels/grouping.py, src/pathe/kernels/ranks.py,
-      src/pathe/kernels/segments.py, src/pathe/kernels/threads.py, src/pathe/kernels/vectors.py,
-      src/pathe/models/bridge, src/pathe/models/checkpoint.py, src/pathe/models/popularity.py,
-      src/pathe/models/protocol.py, src/pathe/models/sketch.py, src/pathe/models/tasks.py,
-      src/pathe/models/transductive.py, src/pathe/processes.py,
-    ]
+    deps: ["data/graphs/${graph}", "models/${run}", stages/fingerprints/bridge_ranking.json]
     outs: [{"metrics/${run}.json": {cache: false}}, {"metrics/ranks/${run}.parquet": {cache: false}}]
   train_bridge_yago3_10: {<<: *train_bridge, vars: [{run: bridge_yago3_10, graph: yago3_10}]}
   eval_bridge_yago3_10: {<<: *eval_bridge, vars: [{run: bridge_yago3_10, graph: yago3_10}]}
@@ -187,19 +111,7 @@ stages:
     vars: [{run: complex_codex_l, graph: codex_l}]
     wdir: ../..
     cmd: sh stages/run stages/train_and_rank.py ${run} ${graph} complex
-    deps: [
-      "data/graphs/${graph}", stages/evaluate.py, stages/stage.py, stages/train.py, stages/train_and_rank.py,
-      src/pathe/config.py, src/pathe/evaluation/breakdown.py, src/pathe/evaluation/evaluator.py,
-      src/pathe/evaluation/leaks.py, src/pathe/evaluation/ranking.py, src/pathe/graph/dataset.py,
-      src/pathe/graph/graph.py, src/pathe/graph/hiding.py, src/pathe/graph/mirrors.py, src/pathe/graph/numbering.py,
-      src/pathe/graph/relabel.py, src/pathe/graph/source.py, src/pathe/graph/storage.py, src/pathe/kernels/dense.py,
-      src/pathe/kernels/grouping.py, src/pathe/kernels/ranks.py, src/pathe/kernels/segments.py,
-      src/pathe/kernels/threads.py, src/pathe/models/checkpoint.py, src/pathe/models/complex.py,
-      src/pathe/models/negatives.py, src/pathe/models/popularity.py, src/pathe/models/protocol.py,
-      src/pathe/models/sketch.py, src/pathe/models/tasks.py, src/pathe/models/transductive.py, src/pathe/processes.py,
-      src/pathe/training/gradients.py, src/pathe/training/loop.py, src/pathe/training/muon.py,
-      src/pathe/training/settings.py, src/pathe/training/trainer.py, src/pathe/training/validation.py,
-    ]
+    deps: ["data/graphs/${graph}", stages/fingerprints/complex_training.json, stages/fingerprints/complex_ranking.json]
     params: ["runs.${run}"]
     outs:
       - {"metrics/${run}.json": {cache: false}}
@@ -213,13 +125,7 @@ stages:
     do:
       wdir: ../..
       cmd: sh stages/run stages/structure.py ${item}
-      deps: [
-        "data/graphs/${item}", stages/stage.py, stages/structure.py, src/pathe/analysis/ceiling.py,
-        src/pathe/analysis/structure, src/pathe/graph/dataset.py, src/pathe/graph/graph.py, src/pathe/graph/hiding.py,
-        src/pathe/graph/mirrors.py, src/pathe/graph/numbering.py, src/pathe/graph/relabel.py, src/pathe/graph/source.py,
-        src/pathe/graph/storage.py, src/pathe/kernels/chance.py, src/pathe/kernels/grouping.py,
-        src/pathe/kernels/structure.py, src/pathe/kernels/threads.py,
-      ]
+      deps: ["data/graphs/${item}", stages/fingerprints/structure.json]
       outs:
         - {"metrics/structure/${item}.json": {cache: false}}
         - {"metrics/structure/${item}_relations.csv": {cache: false}}
@@ -229,14 +135,8 @@ stages:
     cmd: sh stages/run stages/queries.py ${graph} pathe bridge complex popularity
     deps: [
       "data/graphs/${graph}", "metrics/ranks/${graph}.parquet", "metrics/ranks/bridge_${graph}.parquet",
-      "metrics/ranks/complex_${graph}.parquet", "metrics/ranks/popularity_${graph}.parquet", stages/queries.py,
-      stages/stage.py, src/pathe/analysis/ceiling.py, src/pathe/analysis/covariates.py, src/pathe/analysis/pooling.py,
-      src/pathe/analysis/queries.py, src/pathe/config.py, src/pathe/evaluation/breakdown.py,
-      src/pathe/evaluation/ranking.py, src/pathe/graph/dataset.py, src/pathe/graph/graph.py, src/pathe/graph/hiding.py,
-      src/pathe/graph/mirrors.py, src/pathe/graph/numbering.py, src/pathe/graph/relabel.py, src/pathe/graph/source.py,
-      src/pathe/graph/storage.py, src/pathe/kernels/grouping.py, src/pathe/kernels/ranks.py,
-      src/pathe/kernels/threads.py, src/pathe/models/protocol.py, src/pathe/processes.py, src/pathe/report/results.py,
-      src/pathe/report/table.py,
+      "metrics/ranks/complex_${graph}.parquet", "metrics/ranks/popularity_${graph}.parquet",
+      stages/fingerprints/queries.json,
     ]
     outs: [{"metrics/queries/${graph}.json": {cache: false}}]
   queries_yago3_10: {<<: *queries, vars: [{graph: yago3_10}]}
@@ -245,7 +145,5 @@ stages:
     do:
       wdir: ../..
       cmd: sh stages/run stages/describe.py ${item}
-      deps: [
-        "models/${item}", stages/describe.py, stages/stage.py, src/pathe/analysis/weights.py,
-      ]
+      deps: ["models/${item}", stages/fingerprints/describe.json]
       outs: [{"metrics/models/${item}.json": {cache: false}}]

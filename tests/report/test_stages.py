@@ -7,6 +7,7 @@ import re
 import runpy
 import shutil
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import polars as pl
@@ -21,10 +22,13 @@ from pathe.evaluation.ranking import metrics
 from pathe.models.checkpoint import Trained
 from pathe.models.pathe import PathE
 from pathe.models.pathe.config import PathEConfig
-from pathe.report.results import Results, result_files
+from pathe.report.results import Results
 
 ROOT = Path(__file__).resolve().parents[2]
-LARGE = re.compile("codex_l|yago3_10")
+declared = SimpleNamespace(**runpy.run_path(str(ROOT / "stages/declared.py")))
+STAGES = declared.read_stages(ROOT / "dvc.yaml") | declared.read_stages(ROOT / declared.SUPPORT)
+DISPLAYS = {name: STAGES[name] for name in STAGES if re.match("table_|figure_|correlations|comparisons", name)}
+SHOWN = sorted({dep for display in DISPLAYS.values() for dep in display["deps"] if dep.startswith("metrics/")})
 
 
 @pytest.fixture(scope="module")
@@ -56,7 +60,7 @@ def made(tmp_path_factory, stage, towns):
     with contextlib.chdir(root):
         Trained(model=PathE(PathEConfig(), tuple(map(str, range(237))))).save("models/fb15k237")
         stage("describe")["describe"]("fb15k237")
-        for path in (Path(file) for file in result_files() if not LARGE.search(file)):
+        for path in map(Path, SHOWN):
             if path.parent.name == "ranks":
                 path.parent.mkdir(exist_ok=True)
                 ranks().write_parquet(path)
@@ -150,8 +154,6 @@ def test_with_no_result_at_all_every_stage_says_not_run(tmp_path, stage, monkeyp
     with pytest.raises(PatheError, match=r"bridge_umls\.parquet is missing"):
         stage("queries")["queries"]("umls", ["bridge"])
 
-    wanted, is_file = set(), Path.is_file
-    monkeypatch.setattr(Path, "is_file", lambda path: wanted.add(path.as_posix()) or is_file(path))
     stage("correlations")["correlations"]()
     stage("comparisons")["write_comparisons"]()
     for name in tables["ITEMS"]:
@@ -159,22 +161,24 @@ def test_with_no_result_at_all_every_stage_says_not_run(tmp_path, stage, monkeyp
     for name in figures["ITEMS"]:
         figures["ITEMS"][name](Results(Path()))
     figures["figures"]("positions")
-    assert {path for path in wanted if path.startswith("metrics")} == {
-        *result_files(),
-        "metrics/study/correlations.json",
-    }
     assert {row["PathE"] for row in table(tmp_path, "inductive/hits10", "Split").values()} == {"not run"}
     assert (tmp_path / "plots/figures/positions.png").read_bytes().startswith(b"\x89PNG")
 
 
-def test_the_index_changes_with_any_result(tmp_path, stage, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    seen = set()
-    for file, value in [("umls", 1), ("umls", 2), ("queries/codex_l", 1)]:
-        write(Path(f"metrics/{file}.json"), value)
-        stage("index")["index"]()
-        seen.add(Path("metrics/study/index.json").read_text())
-    assert len(seen) == 3
+def test_each_table_and_figure_depends_on_the_results_that_it_reads(made, stage, monkeypatch):
+    monkeypatch.chdir(made)
+    builders = {
+        f"{sort}_{name}": item for sort in ("table", "figure") for name, item in stage(f"{sort}s")["ITEMS"].items()
+    }
+    builders["correlations"] = lambda results: stage("correlations")["correlations"]()
+    builders["comparisons"] = stage("comparisons")["comparisons"]
+    can_be_made = {path for other in STAGES.values() for path in declared.outputs(other)}
+    wanted, is_file = set(), Path.is_file
+    monkeypatch.setattr(Path, "is_file", lambda path: wanted.add(path.as_posix()) or is_file(path))
+    for name, display in DISPLAYS.items():
+        wanted.clear()
+        builders[name](Results(Path()))
+        assert wanted & can_be_made == {dep for dep in display["deps"] if dep.startswith("metrics/")}, name
 
 
 def test_each_table_and_figure_has_a_stage_and_a_line_in_the_docs(stage):

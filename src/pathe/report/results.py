@@ -42,22 +42,6 @@ def run_name(model: str, graph: str) -> str:
     return graph if model == "pathe" else f"{model}_{graph}"
 
 
-def result_files() -> list[str]:
-    """Every result of another stage that a table or a figure would show, whether or not it has been made."""
-    relations = [run_name(model, f"relations_{graph}") for graph in RELATION_GRAPHS for model in ("pathe", "bridge")]
-    runs = [run_name(model, graph) for graph in GRAPHS for model in MODELS] + relations
-    runs += [run_name(model, split) for split in SPLITS for model in ("pathe", "bridge")]
-    runs += [graph + change for graph in ABLATED_GRAPHS for change in ABLATIONS if change]
-    described = [*ARTICLE_GRAPHS, *(f"relations_{graph}" for graph in RELATION_GRAPHS), *SPLITS]
-    return [
-        *(f"metrics/{run}.json" for run in runs),
-        *(f"metrics/ranks/{graph}{change}.parquet" for graph in ABLATED_GRAPHS for change in PATH_RUNS.values()),
-        *(f"metrics/structure/{graph}.json" for graph in GRAPHS | SPLITS),
-        *(f"metrics/queries/{graph}.json" for graph in GRAPHS),
-        *(f"metrics/models/{run}.json" for run in described),
-    ]
-
-
 def pick(record: Record, *keys: str) -> Any:
     """A value inside a result, or the words for why there is none."""
     if record is None:

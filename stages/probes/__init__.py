@@ -1,0 +1,1 @@
+"""Short seeded uses of the stages, whose results are the fingerprints."""
