@@ -28,12 +28,35 @@ def stated_queries(graph: Graph, relations: np.ndarray) -> np.ndarray:
     return np.column_stack([bundles.row, bundles.col])[np.isin(bundles.col % graph.num_relations, relations)]
 
 
+def never_suggested(graph: Graph, queries: np.ndarray) -> np.ndarray:
+    """[2, n] (query number, entity): the stated answers, and the anchor itself in a relation that has no loop."""
+    heads, relations, tails = graph.triples.T
+    with_loops = graph.derived("relations with loops", lambda: np.unique(relations[heads == tails]))
+    loopless = np.flatnonzero(~np.isin(queries[:, 1] % graph.num_relations, with_loops))
+    return np.concatenate([graph.answers(*queries.T), (loopless, queries[loopless, 0])], axis=1)
+
+
 def fact_weight(graph: Graph, held_out: np.ndarray) -> float:
     """The stated facts that each of [n, 3] held-out ones stands for. Relations with none held out do not count."""
     return max(1, int(np.isin(graph.triples[:, 1], held_out[:, 1]).sum())) / len(held_out)
 
 
 @torch.no_grad()
+def suggestions(confidence: Confidence, scorer: Scorer, queries: np.ndarray, top: int) -> tuple[np.ndarray, np.ndarray]:
+    """The [n, 3] edges of up to `top` best new answers to each of [Q, 2] queries, and their [n] confidences."""
+    graph, edges, values = confidence.graph, [np.empty((0, 3), int)], [np.empty(0)]
+    for batch in batches(len(queries), graph):
+        asked = queries[batch]
+        scores = scorer.full_scores(asked).cpu()
+        rows, barred = torch.from_numpy(never_suggested(graph, asked))
+        best = scores.index_put((rows, barred), scores.new_tensor(-torch.inf)).topk(min(top, graph.num_entities))
+        new = best.values.isfinite().numpy()
+        owners, answers = new.nonzero()[0], best.indices.numpy()[new]
+        edges.append(np.column_stack([asked[owners], answers]))
+        values.append(confidence.of_answers(asked, scores, owners, answers))
+    return np.concatenate(edges), np.concatenate(values)
+
+
 def calibration(
     confidence: Confidence, scorer: Scorer, held_out: np.ndarray, facts: Graph, queries: np.ndarray | None = None
 ) -> dict[str, Any]:
@@ -45,20 +68,10 @@ def calibration(
     graph = confidence.graph
     if queries is None:
         queries = np.random.default_rng(0).permutation(stated_queries(graph, np.unique(held_out[:, 1])))[:QUERIES]
-    edges, values = [np.empty((0, 3), int)], [np.empty(0)]
-    for batch in batches(len(queries), graph):
-        asked = queries[batch]
-        scores = scorer.full_scores(asked)
-        rows, stated = torch.tensor(np.stack(graph.answers(*asked.T)), device=scores.device)
-        best = scores.index_put((rows, stated), scores.new_tensor(-torch.inf)).topk(min(TOP, graph.num_entities))
-        new = best.values.isfinite().cpu().numpy()
-        owners, answers = new.nonzero()[0], best.indices.cpu().numpy()[new]
-        edges.append(np.column_stack([asked[owners], answers]))
-        values.append(confidence.of_answers(asked, scores, owners, answers))
-    suggested = np.concatenate(edges)
+    suggested, values = suggestions(confidence, scorer, queries, TOP)
     found = Graph(graph.entities, graph.relations, np.unique(held_out, axis=0)).contains(suggested)
     counted = found | ~facts.contains(suggested)
-    report = reliability(np.concatenate(values)[counted], found[counted], fact_weight(graph, held_out))
+    report = reliability(values[counted], found[counted], fact_weight(graph, held_out))
     return {
         "error": report["error"],
         "queries": len(queries),

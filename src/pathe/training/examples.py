@@ -12,7 +12,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from pathe.evaluation.calibration import batches, fact_weight, stated_queries
+from pathe.evaluation.calibration import batches, fact_weight, never_suggested, stated_queries
 from pathe.graph.graph import Graph, directed, inverse
 from pathe.models.confidence import Calibrator
 from pathe.models.confidence.demand import DEMAND, Demand
@@ -147,7 +147,7 @@ class HeldOut:
     ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """(query, answer, weight) of every held-out answer, and of a priority sample of the unknown ones."""
         held_out = self.facts.answers(*queries.T)
-        rows, columns = torch.tensor(np.concatenate([self.graph.answers(*queries.T), held_out], axis=1))
+        rows, columns = torch.from_numpy(np.concatenate([never_suggested(self.graph, queries), held_out], axis=1))
         importance = _TEMPERING * scores.cpu()
         importance[rows, columns] = -torch.inf
         noise = torch.from_numpy(rng.standard_exponential(self.graph.num_entities, dtype=np.float32))
