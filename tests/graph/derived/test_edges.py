@@ -2,7 +2,7 @@ import numpy as np
 import polars as pl
 import pytest
 
-from pathe.graph.derived import KINDS, augment, kinds_in
+from pathe.graph.derived import KINDS, augment, informative_kinds, kinds_in
 from pathe.graph.derived.attributes import MOST_OWN_RELATIONS
 from pathe.graph.entities import ATTRIBUTE, FIELDS, EntityTable
 from pathe.graph.graph import Graph
@@ -60,7 +60,9 @@ def test_of_namesakes_the_one_with_the_closest_text_is_the_likeliest():
 
 
 def test_names_within_names():
-    assert edges(described(dict.fromkeys(["lunar calendar", "calendar", "lunar"])), "names") == {
+    found = edges(described(dict.fromkeys(["lunar calendar", "calendar", "lunar", "lunacy"])), "names")
+    assert ("lunacy", "~is named like", "lunar") in found
+    assert {edge for edge in found if edge[1] != "~is named like"} == {
         ("lunar calendar", "~has a name that ends in", "calendar"),
         ("lunar calendar", "~has a name that holds", "lunar"),
     }
@@ -154,3 +156,23 @@ def test_derived_labels_never_collide_with_the_users():
 def test_a_table_with_nothing_to_join_leaves_the_graph_as_it_is(rows):
     graph = graph_of(table_of(rows))
     assert augment(graph, KINDS, lambda texts: np.ones((len(texts), 4))).graph is graph
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_only_a_table_that_fits_the_facts_is_informative(seed):
+    rng = np.random.default_rng(seed)
+    people = np.arange(400)
+    towns = people // 10
+    triples = np.stack([people, 0 * people, 400 + towns], axis=1).astype(np.int32)
+    labels = pl.Series([f"p{person}" for person in people] + [f"t{town}" for town in range(40)])
+
+    def informative(told):
+        rows = [(f"p{i}", None, None, f"born in place{town} on day{rng.integers(99)}") for i, town in enumerate(told)]
+        rows += [(f"t{town}", f"place{town}", None, None) for town in range(40)]
+        values = [(f"p{i}", "zone", f"z{town // 2}") for i, town in enumerate(told)]
+        values += [(f"p{i}", "luck", str(rng.random())) for i in people]
+        return informative_kinds(Graph(labels, ("lives in",), triples, table_of(rows, values)), KINDS)
+
+    assert {"mentions", "similar", "categories"} <= set(informative(towns))
+    assert "numbers" not in informative(towns)
+    assert not {"mentions", "categories", "numbers"} & set(informative(rng.permutation(towns)))

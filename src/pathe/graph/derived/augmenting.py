@@ -12,7 +12,7 @@ import polars as pl
 
 from pathe.graph.derived import attributes
 from pathe.graph.derived.mentions import mentions, names_in_names
-from pathe.graph.derived.neighbours import similar, similar_in_meaning
+from pathe.graph.derived.neighbours import similar, similar_in_meaning, similar_names
 from pathe.graph.derived.words import Texts, numbered, read_texts
 from pathe.graph.entities import EntityTable
 from pathe.graph.graph import Graph
@@ -65,6 +65,21 @@ def augment(graph: Graph, kinds: Sequence[str], encoder: Encoder | None = None) 
     return graph.derived((Augmented, *edges.values()), lambda: _joined(graph, table, edges))
 
 
+def joined_rows(table: EntityTable, kind: str, encoder: Encoder | None, among: np.ndarray) -> np.ndarray:
+    """[n, 2] pairs of the table's rows that a kind joins. At an attribute node, each row is paired with one other.
+
+    among: bool, for each row whether it may be in a pair.
+    """
+    edges = _edges(table, kind, encoder)
+    pairs = np.concatenate(list(edges.pairs.values()))
+    pairs = pairs[among[pairs[:, 0]]]
+    if not len(edges.nodes):
+        return pairs[among[pairs[:, 1]]]
+    # In a random order, since rows that are next to each other may be alike for other reasons.
+    rows, nodes = pairs[np.lexsort([np.random.default_rng(0).random(len(pairs)), pairs[:, 1]])].T
+    return np.stack([rows[:-1], rows[1:]], axis=1)[nodes[:-1] == nodes[1:]]
+
+
 def _edges(table: EntityTable, kind: str, encoder: Encoder | None) -> _Edges:
     found, key = _found.setdefault(table, {}), (kind, encoder) if kind == "meaning" else kind
     if key not in found:
@@ -81,8 +96,10 @@ def _text_edges(table: EntityTable, kind: str, encoder: Encoder | None) -> _Edge
         return _Edges({})
     if kind == "meaning":
         pairs = similar_in_meaning(texts, encoder(texts.whole.to_list())) if encoder else {}
+    elif kind == "names":
+        pairs = names_in_names(texts) | similar_names(texts)
     else:
-        pairs = {"mentions": mentions, "names": names_in_names, "similar": similar}[kind](texts)
+        pairs = mentions(texts) if kind == "mentions" else similar(texts)
     return _Edges({relation: found for relation, found in pairs.items() if len(found)})
 
 
@@ -94,7 +111,7 @@ def _attribute_edges(table: EntityTable, kind: str) -> _Edges:
         values = table.attributes.join(rows, on="id").select("row", "attribute", "value")
         edges = attributes.categories(values) if kind == "categories" else attributes.numbers(values)
     ends = edges.select("relation", pl.col("row").cast(pl.Int32), node=len(rows) + numbered(edges["node"]))
-    parts = ends.sort("relation").partition_by("relation")
+    parts = ends.sort("relation", "row", "node").partition_by("relation")
     pairs = {part["relation"][0]: part.select("row", "node").to_numpy() for part in parts}
     return _Edges(pairs, edges["node"].unique().sort())
 
@@ -130,4 +147,4 @@ def _sorted(parts: list[np.ndarray], entities: int, relations: int) -> np.ndarra
 
 
 def _free_mark(labels: pl.Series) -> str:
-    return MARK + (labels.str.extract(f"^({MARK}+)").drop_nulls().sort().last() or "")
+    return MARK + max(labels.str.extract(f"^({MARK}+)").drop_nulls(), default="")

@@ -48,8 +48,9 @@ def names_in_names(texts: Texts) -> dict[str, np.ndarray]:
 
 
 def _edges(texts: Texts, found: pl.DataFrame, conditions: dict[str, pl.Expr]) -> dict[str, np.ndarray]:
+    ends = "text", "bearer"
     return {
-        relation: texts.entity_pairs(found.filter(condition).select("text", "bearer").to_numpy())
+        relation: texts.entity_pairs(found.filter(condition).select(ends).sort(ends).to_numpy())
         for relation, condition in conditions.items()
     }
 
@@ -95,7 +96,7 @@ def _occurrences(texts: Texts, words: Words) -> pl.DataFrame:
         name[starts[whole]], length[starts[whole]] = hashes[whole], size
         starts, hashes = starts[room[starts] > size], hashes[room[starts] > size]
 
-    starts = np.flatnonzero(length)
+    starts = np.flatnonzero(length).astype(np.int32)
     reach = np.maximum.accumulate(starts + length[starts])
     starts = starts[np.diff(reach, prepend=0) > 0]
     columns = {"text": words.owners, "name": name, "last": length == room, "single": length == 1}

@@ -17,14 +17,17 @@ _CANDIDATES = 12
 
 
 def similar(texts: Texts) -> dict[str, np.ndarray]:
-    """Pairs of entities by relation, for the three views of TF-IDF."""
+    """Pairs of entities by relation, by the TF-IDF of the whole text and of the description."""
     whole = nearest_sparse(whole_vectors(texts), 5)
     return {
         "reads most like": _edges(texts, whole[:, :2], twins=True),
         "reads like": _edges(texts, whole[:, 2:]),
         "is described like": _edges(texts, nearest_sparse(description_vectors(texts), 4)),
-        "is named like": _edges(texts, nearest_sparse(name_vectors(texts), 2)),
     }
+
+
+def similar_names(texts: Texts) -> dict[str, np.ndarray]:
+    return {"is named like": _edges(texts, nearest_sparse(name_vectors(texts), 2))}
 
 
 def similar_in_meaning(texts: Texts, vectors: np.ndarray) -> dict[str, np.ndarray]:
