@@ -17,7 +17,8 @@ import yaml
 import pathe
 from pathe.graph.graph import Graph
 from pathe.models.pathe import model
-from pathe.training.loop import Course, Epochs
+from pathe.training.loop import Epochs
+from pathe.training.schedule import TrainState
 
 
 def uniform_negatives(graph: Graph, count: int, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
@@ -32,7 +33,7 @@ PARTS: dict[str, Any] = {
     "none": nullcontext(),
     "99 uniform negatives, unweighted": patch.object(model, "draw_negatives", uniform_negatives),
     "sorted triples": patch.object(Epochs, "batch", sorted_batch),
-    "a constant rate of 0.001": patch.object(Course, "rate", lambda *_: 0.001),
+    "a constant rate of 0.001": patch.object(TrainState, "rate", lambda *_: 0.001),
 }
 
 

@@ -120,13 +120,11 @@ def test_a_model_learns_and_ranks_alike_on_either_device(case, device, towns_fol
     assert there["all"]["mrr"] == pytest.approx(here["all"]["mrr"], abs=2e-3)
 
 
-def test_auto_takes_a_gpu_only_if_there_is_one(monkeypatch):
-    monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
-    assert find_device("auto") == CPU
+def test_a_gpu_is_taken_only_when_asked_for(monkeypatch):
     monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
     monkeypatch.setattr(torch.cuda, "device_count", lambda: 2)
     monkeypatch.setenv("LOCAL_RANK", "1")
-    assert find_device("auto") == torch.device("cuda:1")
+    assert (find_device("auto"), find_device("cuda")) == (CPU, torch.device("cuda:1"))
 
 
 def test_segment_sums_equal_a_loop():

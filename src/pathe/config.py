@@ -20,7 +20,8 @@ Config = TypeVar("Config")
 
 SECTIONS = ("model", "train")
 _TRUTHS = {"true": True, "yes": True, "on": True, "1": True, "false": False, "no": False, "off": False, "0": False}
-_NONE = ("none", "null", "auto", "~")
+_DERIVED = ("auto", "null", "~")
+"""The words for a value that is left open. `none` is not one: it reads as "off", and a derived value may be on."""
 
 
 def suggestion(word: str, options: Iterable[str]) -> str:
@@ -77,7 +78,7 @@ def parse_pairs(pairs: Iterable[str]) -> dict[str, str]:
 
 def build_sections(settings: Mapping[str, Any], **types: type) -> list[Any]:
     """One config for each keyword, from {"section.field": value}."""
-    keys = [f"{section}.{field.name}" for section, kind in types.items() for field in dataclasses.fields(kind)]
+    keys = [f"{section}.{field.name}" for section in types for field in dataclasses.fields(types[section])]
     values: dict[str, dict[str, Any]] = {section: {} for section in types}
     for key, value in settings.items():
         section, _, field = key.rpartition(".")
@@ -86,13 +87,13 @@ def build_sections(settings: Mapping[str, Any], **types: type) -> list[Any]:
             hint = f"did you mean {elsewhere[0]}?" if elsewhere else suggestion(key, keys)
             raise PatheError(f"unknown setting {key}; {hint}")
         values[section][field] = value
-    return [build(kind, values[section], section) for section, kind in types.items()]
+    return [build(config_type, values[section], section) for section, config_type in types.items()]
 
 
-def build(kind: type[Config], values: Mapping[str, Any] | None, section: str) -> Config:
-    """The dataclass `kind` with `values` in place of its defaults. Messages call a field `section.field`."""
-    hints = get_type_hints(kind)
-    fields = [field.name for field in dataclasses.fields(kind)]  # type: ignore[arg-type]
+def build(config_type: type[Config], values: Mapping[str, Any] | None, section: str) -> Config:
+    """The dataclass `config_type` with `values` in place of its defaults. Messages call a field `section.field`."""
+    hints = get_type_hints(config_type)
+    fields = [field.name for field in dataclasses.fields(config_type)]  # type: ignore[arg-type]
     converted = {}
     for field, value in (values or {}).items():
         key = f"{section}.{field}"
@@ -101,15 +102,18 @@ def build(kind: type[Config], values: Mapping[str, Any] | None, section: str) ->
         try:
             converted[field] = _convert(value, hints[field])
         except (ValueError, KeyError, TypeError, OverflowError):
-            raise PatheError(f"{key} is {value!r}, but must be {_describe(hints[field])}") from None
-    return kind(**converted)
+            numeric = {int, float} & {hints[field], *get_args(hints[field])}
+            hint = "; for none, give 0" if numeric and str(value).lower() in ("none", "off") else ""
+            raise PatheError(f"{key} is {value!r}, but must be {_describe(hints[field])}{hint}") from None
+    return config_type(**converted)
 
 
 def _convert(value: Any, hint: Any) -> Any:
     origin, arguments = get_origin(hint), get_args(hint)
     if origin in (Union, UnionType):
-        (kind,) = (argument for argument in arguments if argument is not NoneType)
-        return None if str(value).lower() in _NONE and value not in get_args(kind) else _convert(value, kind)
+        (inner,) = (argument for argument in arguments if argument is not NoneType)
+        is_open = value is None or (str(value).lower() in _DERIVED and value not in get_args(inner))
+        return None if is_open else _convert(value, inner)
     if origin is Literal:
         return {str(option): option for option in arguments}[str(value)]
     if origin is tuple:

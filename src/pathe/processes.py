@@ -48,14 +48,14 @@ def share(starts: range) -> range:
     return starts[number::count]
 
 
-def summed(values: np.ndarray) -> np.ndarray:
+def all_reduce_sum(values: np.ndarray) -> np.ndarray:
     """The sum of every process's array, in place."""
     if place()[1] > 1:
         distributed.all_reduce(torch.from_numpy(values))
     return values
 
 
-def greatest(value: float) -> float:
+def all_reduce_max(value: float) -> float:
     """The largest of every process's number."""
     if place()[1] == 1:
         return value

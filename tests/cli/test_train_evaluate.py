@@ -21,7 +21,7 @@ def test_train_then_evaluate_print_results_alone_on_standard_output(here, tmp_pa
     assert "train.seed=4 train.batch_size=8 train.accumulate_gradient=1 train.steps=2" in trained.stderr
     result = json.loads(here("evaluate new towns.tsv --json").stdout)
     assert result == pathe.evaluate("new", "towns.tsv")
-    assert set(result["all"]) == set(result["seen"]) == {"mrr", "hits1", "hits3", "hits10", "queries"}
+    assert set(result["all"]) == set(result["seen"]) == {"mrr", "mrr_error", "hits1", "hits3", "hits10", "queries"}
     table = here("evaluate new towns.tsv").stdout.splitlines()
     assert table[1].split()[:3] == ["all", "bridge", f"{result['all']['mrr']:.4f}"]
     assert table[2].split()[:3] == ["all", "popularity", f"{result['popularity']['all']['mrr']:.4f}"]

@@ -74,7 +74,7 @@ def test_a_changed_file_is_refused_but_a_reordered_one_is_not(towns, towns_file,
     before = pathe.evaluate(model, towns_file)
     assert pathe.evaluate(model, write_triples(towns_file, towns.rows()[::-1])) == before
     write_triples(towns_file, [*towns.rows(), ("newcomer", "knows", "person0")])
-    with pytest.raises(PatheError, match=r"changed since training.*--test"):
+    with pytest.raises(PatheError, match=r"changed since training.*`test`"):
         pathe.evaluate(model, towns_file)
     new = write_triples(tmp_path / "new.tsv", [("newcomer", "lives in", "town0"), towns.row(0)])
     assert pathe.evaluate(model, towns_file, test=new)["all"]["queries"] == 2

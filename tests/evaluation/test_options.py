@@ -36,7 +36,7 @@ def test_a_sample_of_every_entity_gives_the_full_ranking(model, towns):
     few, every = (pathe.evaluate(model, towns, negatives=count) for count in (3, 500))
     assert every["sampled"] == pytest.approx(every["seen"])
     assert few["sampled"]["hits10"] == 1 and few["sampled"]["mrr"] > few["seen"]["mrr"]
-    with pytest.raises(pathe.PatheError, match="--negatives"):
+    with pytest.raises(pathe.PatheError, match="`negatives`"):
         pathe.evaluate(model, towns, negatives=0)
 
 

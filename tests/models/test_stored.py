@@ -8,6 +8,7 @@ import pytest
 from polars.testing import assert_frame_equal
 
 import pathe
+from pathe.graph.numbering import TRIPLE
 from pathe.models import MODELS
 from pathe.models.checkpoint import FORMAT_VERSION
 
@@ -21,6 +22,10 @@ def test_a_stored_checkpoint_gives_the_scores_that_it_gave(folder):
     then = pl.read_csv(folder.with_suffix(".tsv"), separator="\t")
     queries = folder.parent / ("pairs.csv" if "relation" in folder.name else "queries.csv")
     now = pathe.predict(folder, folder.parent / "facts.tsv", queries=queries, top=1000)
+    # An entity is no longer offered as its own answer, unless the relation has such facts.
+    facts = pl.read_csv(folder.parent / "facts.tsv", separator="\t", has_header=False, new_columns=list(TRIPLE))
+    loops = facts.filter(pl.col("head") == pl.col("tail"))["relation"].implode()
+    then = then.remove(pl.col("head") == pl.col("tail"), ~pl.col("relation").is_in(loops))
     keys = ["query", "head", "relation", "tail"]
     then, now = (table.select(*keys, "score").sort(keys) for table in (then, now))
     assert then["score"].n_unique() > 3

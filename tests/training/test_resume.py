@@ -4,7 +4,7 @@ import pytest
 
 import pathe
 from pathe import PatheError
-from pathe.training import trainer
+from pathe.training import run
 from pathe.training.loop import Learner
 
 CONFIG = {"train.steps": 8, "train.batch_size": 16, "train.validations": 2, "train.averaging": 0.9}
@@ -38,7 +38,7 @@ def stopped(towns, tmp_path, monkeypatch):
         usual = signal.signal(signal.SIGINT, signal.default_int_handler)
         with monkeypatch.context() as patch, pytest.raises((Killed, KeyboardInterrupt)):
             patch.setattr(Learner, "step", stopping)
-            patch.setattr(trainer, "SAVE_EVERY", 0 if stop is kill else 1000)
+            patch.setattr(run, "SAVE_EVERY", 0 if stop is kill else 1000)
             pathe.train(towns, model=model, config=CONFIG, out=tmp_path / "model", **options)
         signal.signal(signal.SIGINT, usual)
         return tmp_path / "model"
@@ -63,7 +63,7 @@ def test_an_unfinished_run_is_not_used_or_replaced_or_changed_unasked(toy, towns
     out = stopped("toy", ctrl_c)
     with pytest.raises(PatheError, match="has not finished"):
         pathe.load_model(out)
-    with pytest.raises(PatheError, match=r"--resume.*--overwrite"):
+    with pytest.raises(PatheError, match=r"resume=True.*overwrite=True"):
         pathe.train(towns, model="toy", config=CONFIG, out=out)
     with pytest.raises(PatheError, match=r"train\.seed was 0 and is now 1"):
         pathe.train(towns, model="toy", config=CONFIG, out=out, resume=True, seed=1)

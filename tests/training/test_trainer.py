@@ -9,7 +9,8 @@ import torch
 import pathe
 from pathe import PatheError
 from pathe.graph.hiding import Hiding
-from pathe.training.loop import Course, Learner
+from pathe.training.loop import Learner
+from pathe.training.schedule import TrainState
 from pathe.training.settings import TrainConfig, derive_schedule
 from pathe.training.validation import verdict
 
@@ -114,10 +115,10 @@ def test_steps_equal_torchs_adamw_with_clipping_and_the_stated_schedule(toy, tow
     config = TrainConfig(steps=9, warmup_steps=2, clip_norm=0.5, weight_decay=0.1)
     everything = np.ones(len(graph.triples), bool)
     schedule = derive_schedule(config, model, graph, everything, timed=False)
-    learner, course = Learner(model, graph, everything, Hiding(), schedule, torch.device("cpu")), Course()
+    learner, state = Learner(model, graph, everything, Hiding(), schedule, torch.device("cpu")), TrainState()
     optimiser = torch.optim.AdamW(twin.parameters(), weight_decay=0.1)
     for step, share in enumerate([1 / 2, 1, 1, 1, 5 / 6, 4 / 6, 3 / 6, 2 / 6, 1 / 6]):
-        course.advance(learner.step(step, course.rate(schedule)), (step + 1) / 9, 1)
+        state.advance(learner.step(step, state.rate(schedule)), (step + 1) / 9, 1)
         optimiser.param_groups[0]["lr"] = 0.1 * share
         optimiser.zero_grad()
         ((twin.entities.sin().sum() * twin.types.cos().sum()) ** 2).backward()

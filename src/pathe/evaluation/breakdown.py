@@ -1,6 +1,6 @@
-"""Metrics for groups of queries: by relation, and by the degree of the answer."""
+"""Metrics for groups of queries: by relation, by side, by the answers already known, and by the answer's degree."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import pairwise
 from typing import Any
 
@@ -10,6 +10,7 @@ from pathe.evaluation.ranking import metrics
 
 DEGREE_BINS = (2, 5, 10, 20, 50, 100)
 """The article's inclusive upper ends. One more bin holds the rest."""
+SUPPORT_BINS = (1, 2, 5, 10, 100)
 
 
 def binned(values: np.ndarray, ends: Sequence[int]) -> tuple[np.ndarray, list[str]]:
@@ -18,11 +19,29 @@ def binned(values: np.ndarray, ends: Sequence[int]) -> tuple[np.ndarray, list[st
     return np.searchsorted(ends, values), [*names, f">{ends[-1]}"]
 
 
-def by_group(ranks: np.ndarray, baseline: np.ndarray, groups: np.ndarray, names: Sequence[str]) -> dict[str, Any]:
-    """For each group that has a query, its metrics and popularity's MRR. groups: [Q] places in `names`."""
+def binned_from_zero(counts: np.ndarray, ends: Sequence[int]) -> tuple[np.ndarray, list[str]]:
+    """As `binned`, after a bin for 0."""
+    bins, names = binned(counts, ends)
+    return np.where(counts, bins + 1, 0), ["0", *names]
+
+
+def by_group(
+    ranks: np.ndarray,
+    triples: np.ndarray,
+    baselines: Mapping[str, np.ndarray],
+    groups: np.ndarray,
+    names: Sequence[str],
+) -> dict[str, Any]:
+    """For each group that has a query, its metrics and each baseline's MRR.
+
+    triples: [Q], the number of each query's triple. groups: [Q] places in `names`.
+    """
     order = np.argsort(groups, kind="stable")
     present, firsts = np.unique(groups[order], return_index=True)
-    return {
-        names[group]: metrics(ranks[members]) | {"popularity_mrr": metrics(baseline[members])["mrr"]}
-        for group, members in zip(present, np.split(order, firsts[1:]), strict=True)
-    }
+    found = {}
+    for group, members in zip(present, np.split(order, firsts[1:]), strict=True):
+        found[names[group]] = metrics(ranks[members], triples[members])
+        for name, baseline in baselines.items():
+            theirs = metrics(baseline[members], triples[members])
+            found[names[group]] |= {f"{name}_{key}": theirs[key] for key in ("mrr", "mrr_error")}
+    return found

@@ -1,4 +1,4 @@
-"""Evaluate a model on the held-out triples of a dataset, beside popularity on the same queries."""
+"""Evaluate a model on the held-out triples of a dataset, beside baselines on the same queries."""
 
 import logging
 from collections.abc import Sequence
@@ -10,86 +10,101 @@ import polars as pl
 import torch
 
 from pathe.config import check_choice
-from pathe.errors import PatheError
-from pathe.evaluation.breakdown import DEGREE_BINS, binned, by_group
-from pathe.evaluation.leaks import refuse_leaks
-from pathe.evaluation.ranking import (
-    MOST_NEGATIVES,
-    NEGATIVES,
-    draw_negatives,
-    metrics,
-    rank,
-    rank_relations,
-    with_facts,
-)
+from pathe.errors import PatheError, option
+from pathe.evaluation.breakdown import DEGREE_BINS, SUPPORT_BINS, binned_from_zero, by_group
+from pathe.evaluation.calibration import calibration
+from pathe.evaluation.leaks import pretraining_overlap, refuse_leaks
+from pathe.evaluation.queries import SIDES, Queries, candidate_ids, choose_queries
+from pathe.evaluation.ranking import MOST_NEGATIVES, NEGATIVES, TIES, metrics
 from pathe.graph.dataset import Dataset
-from pathe.graph.graph import Graph, directed
-from pathe.graph.mirrors import mirrored_share
-from pathe.graph.relabel import entity_ids, relation_ids, with_relations
-from pathe.models.checkpoint import Trained
+from pathe.graph.mirrors import find_twins, mirrored_share
+from pathe.graph.relabel import with_relations
+from pathe.models.checkpoint import PRETRAINED, Trained
+from pathe.models.confidence import Confidence
 from pathe.models.popularity import PopularityScorer
 from pathe.models.protocol import Scorer
 from pathe.models.tasks import require_task
-from pathe.progress import progress_bar
 
 log = logging.getLogger(__name__)
 
 SPLITS = ("test", "valid", "valid+test")
-SIDES = ("tail", "head")
-_STREAMS = {"valid": 0, "test": 1}
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Evaluation:
-    """Q queries in the order of their triples, the tail query of each before its head query."""
-
     trained: Trained
-    task: str
-    context: Graph
-    queries: np.ndarray
-    """[Q]: twice the number of the triple in its split, plus one for a head query."""
-    triples: np.ndarray
-    """[Q, 3]: the triple of each query."""
+    scorer: Scorer
+    queries: Queries
     ranks: dict[str, np.ndarray]
     """For each protocol, as `rank` returns them."""
     baseline: dict[str, np.ndarray]
     """The same for popularity."""
 
+    @property
+    def _held_out(self) -> np.ndarray:
+        """[n, 3]: each ranked triple once."""
+        return self.queries.triples[np.unique(self.queries.numbers // 2, return_index=True)[1]]
+
+    def _metrics(self, ranks: dict[str, np.ndarray]) -> dict[str, Any]:
+        return {protocol: metrics(own, self.queries.numbers // 2) for protocol, own in ranks.items()}
+
+    def _overlap(self, trained: Trained) -> dict[str, Any]:
+        shares = pretraining_overlap(trained.pretraining, self.queries.context, self._held_out)
+        return {"pretraining_overlap": shares} if shares else {}
+
     def summary(self) -> dict[str, Any]:
         """What `pathe evaluate --json` prints."""
-        firsts = np.unique(self.queries // 2, return_index=True)[1]
+        queries = self.queries
         return {
             "model": self.trained.model.name,
-            **({} if self.task == "link" else {"task": self.task}),
+            **({} if queries.task == "link" else {"task": queries.task}),
             "parameters": self.trained.num_parameters,
-            **{protocol: metrics(ranks) for protocol, ranks in self.ranks.items()},
-            "popularity": {protocol: metrics(ranks) for protocol, ranks in self.baseline.items()},
-            "mirrored_share": mirrored_share(self.context, self.triples[firsts]),
+            **self._metrics(self.ranks),
+            "popularity": self._metrics(self.baseline),
+            # Twins are found among all the facts, since a careless split takes them apart.
+            "mirrored_share": mirrored_share(queries.context, self._held_out, find_twins(queries.facts)),
+            **self._overlap(self.trained),
         }
 
-    def breakdown(self) -> dict[str, Any]:
-        """The metrics of protocol `all` by relation, and for links by the answer's degree in the context graph."""
-        groups = {"by_relation": (self.triples[:, 1], list(self.context.relations))}
-        if self.task == "link":
-            answers = np.where(self.queries % 2, self.triples[:, 0], self.triples[:, 2])
-            degrees = self.context.degrees[answers]
-            bins, names = binned(degrees, DEGREE_BINS)
-            groups["by_degree"] = np.where(degrees, bins + 1, 0), ["0", *names]
-        return {key: by_group(self.ranks["all"], self.baseline["all"], *group) for key, group in groups.items()}
+    @torch.no_grad()
+    def breakdown(self, pretrained: Trained | None = None, progress: bool = False) -> dict[str, Any]:
+        """The metrics of protocol `all` by groups of queries, and for links the calibration.
+
+        pretrained: a second baseline for links. It must serve any relation.
+        """
+        queries, context = self.queries, self.queries.context
+        groups = {"by_relation": (queries.triples[:, 1], list(context.relations))}
+        baselines, found = {"popularity": self.baseline["all"]}, {}
+        if queries.task == "link":
+            anchors, types, answers = queries.edges.T
+            groups["by_degree"] = binned_from_zero(context.degrees[answers], DEGREE_BINS)
+            groups["by_side"] = queries.numbers % 2, list(SIDES)
+            groups["by_support"] = binned_from_zero(context.counts[anchors, types], SUPPORT_BINS)
+            if pretrained:
+                ranks = queries.ranks(pretrained.model.scorer(context), progress)
+                baselines[PRETRAINED] = ranks["all"]
+                found[PRETRAINED] = self._metrics(ranks) | self._overlap(pretrained)
+            # The facts of a split by head or by tail are no sample of the graph's.
+            if self.trained.calibrator and self.trained.split_by not in SIDES:
+                confidence = Confidence(self.trained.calibrator, context)
+                found["calibration"] = calibration(confidence, self.scorer, self._held_out, queries.facts)
+        triples = queries.numbers // 2
+        return {key: by_group(self.ranks["all"], triples, baselines, *group) for key, group in groups.items()} | found
 
     def table(self) -> pl.DataFrame:
         """One row a query. `rank` is under protocol `all`, and a protocol that skips the query leaves a null."""
-        heads, relations, tails = self.triples.T
+        queries, context = self.queries, self.queries.context
+        heads, relations, tails = queries.triples.T
         ranks = {
             "rank" if protocol == "all" else f"rank_{protocol}": ranks if ranks.ndim == 1 else ranks.mean(1)
             for protocol, ranks in self.ranks.items()
         }
         columns = {
-            "query": self.queries // 2,
-            "head": self.context.entities.gather(heads),
-            "relation": pl.Series(self.context.relations).gather(relations),
-            "tail": self.context.entities.gather(tails),
-            "side": pl.Series(SIDES if self.task == "link" else [self.task]).gather(self.queries % 2),
+            "query": queries.numbers // 2,
+            "head": context.entities.gather(heads),
+            "relation": pl.Series(context.relations).gather(relations),
+            "tail": context.entities.gather(tails),
+            "side": pl.Series(SIDES if queries.task == "link" else [queries.task]).gather(queries.numbers % 2),
         }
         return pl.DataFrame(columns | ranks, nan_to_null=True)
 
@@ -104,7 +119,9 @@ def evaluate_model(
     relations: Sequence[str] = (),
     side: str | None = None,
     candidates: pl.Series | None = None,
+    entity_type: str | None = None,
     negatives: int | None = None,
+    ties: str = "realistic",
     assume_new: bool = False,
     progress: bool = False,
 ) -> Evaluation:
@@ -112,81 +129,52 @@ def evaluate_model(
 
     task: "link" or "relation"; by default the one that the model was validated on.
     relations, side: rank only the triples of these relations, and only for this missing end.
-    candidates: the labels to rank among. A query whose answer is not one of them is left out, and counted aloud.
+    candidates, entity_type: rank among these labels, or this type. Queries with another answer are counted aloud.
     negatives: add protocol `sampled` with so many rivals. An inductive graph has it anyway, with the article's number.
+    ties: "realistic" counts a rival that ties as half, and "last" in full.
     assume_new: go on where it cannot be checked that the model was not trained on the triples.
     """
-    check_choice("--split", split, SPLITS)
-    check_choice("--side", side or SIDES[0], SIDES)
+    check_choice(option("split"), split, SPLITS)
+    check_choice(option("side"), side or SIDES[0], SIDES)
+    check_choice(option("ties"), ties, list(TIES))
     task = task or trained.model.tasks[0]
     require_task(trained.model.tasks, task)
+    restricted = candidates is not None or entity_type is not None
     if task == "relation":
-        if side or candidates is not None or negatives is not None:
+        if side or restricted or negatives is not None:
+            options = ", ".join(map(option, ("side", "candidates", "type")))
             raise PatheError(
-                "--side, --candidates and --negatives choose among entities, so they do not rank relations"
+                f"{options} and {option('negatives')} choose among entities, so they do not rank relations"
             )
         side = SIDES[0]  # one query a triple
-    elif negatives is None and dataset.inference and candidates is None:
+    elif negatives is None and dataset.inference and not restricted:
         negatives = NEGATIVES
-    if negatives is not None and (candidates is not None or not 1 <= negatives <= MOST_NEGATIVES):
-        raise PatheError(f"--negatives must be from 1 to {MOST_NEGATIVES}, and goes without --candidates")
+    if negatives is not None and (restricted or not 1 <= negatives <= MOST_NEGATIVES):
+        raise PatheError(
+            f"{option('negatives')} must be from 1 to {MOST_NEGATIVES}, "
+            f"and goes without {option('candidates')} and {option('type')}"
+        )
     ranked = dataset.inference or dataset
     ranked = with_relations(ranked, trained.model.relations_for(ranked.train))
-    context, num_seen = ranked.context, ranked.train.num_entities
-    parts = {name: _both_sides(getattr(ranked, name), context) for name in split.split("+")}
-    edges = np.concatenate(list(parts.values()))
-    if not len(edges):
-        raise PatheError(f"the graph has no {split} triples; give some with --test FILE")
-    pool = None if candidates is None else np.unique(entity_ids(context, candidates))
-    queries = _chosen(edges, context, relations, side, pool)
-    triples = edges[queries - queries % 2]
-    if trained.targets and not relations and len(np.unique(triples[:, 1])) > len(trained.targets):
-        log.info(f"ranking every relation; the model was aimed at {', '.join(trained.targets)}, which --relation picks")
-
-    facts, rivals = with_facts(context, ranked.valid, ranked.test), None
-    refuse_leaks(trained, dataset.train, facts, triples, assume_new)
-    if negatives:
-        # Drawn for whole splits, so that a query has the same rivals whatever else is ranked.
-        seen = np.arange(num_seen)
-        drawn = [draw_negatives(part, facts, seen, _STREAMS[name], negatives) for name, part in parts.items()]
-        rivals = np.concatenate(drawn)[queries]
-
-    def ranks(scorer: Scorer, shown: bool) -> dict[str, np.ndarray]:
-        with progress_bar("ranking", shown) as update:
-            if task == "relation":
-                return rank_relations(scorer, triples, facts, num_seen=num_seen, update=update)
-            return rank(
-                scorer, edges[queries], facts, num_seen=num_seen, candidates=pool, negatives=rivals, update=update
-            )
-
-    own = ranks(trained.model.eval().scorer(context), progress)
-    baseline = ranks(PopularityScorer(context), False)
-    return Evaluation(
-        trained=trained, task=task, context=context, queries=queries, triples=triples, ranks=own, baseline=baseline
+    queries = choose_queries(
+        ranked,
+        task=task,
+        split=split,
+        relations=relations,
+        side=side,
+        candidates=candidate_ids(ranked.context, candidates, entity_type),
+        negatives=negatives,
+        ties=ties,
     )
-
-
-def _both_sides(triples: np.ndarray, graph: Graph) -> np.ndarray:
-    return directed(triples, graph.num_relations).reshape(2, -1, 3).transpose(1, 0, 2).reshape(-1, 3)
-
-
-def _chosen(
-    edges: np.ndarray, graph: Graph, relations: Sequence[str], side: str | None, pool: np.ndarray | None
-) -> np.ndarray:
-    """The numbers of the edges that are asked for."""
-    sides, of_relation = np.divmod(edges[:, 1], graph.num_relations)
-    wanted = np.ones(len(edges), bool) if side is None else sides == SIDES.index(side)
-    if relations:
-        wanted &= np.isin(of_relation, relation_ids(graph, relations))
-        if not wanted.any():
-            raise PatheError(
-                f"no held-out triple has the relation {' or '.join(relations)}; give some with --test FILE"
-            )
-    if pool is not None:
-        outside = wanted & ~np.isin(edges[:, 2], pool)
-        if outside.sum() == wanted.sum():
-            raise PatheError("no held-out answer is among the candidates; check --candidates, --relation and --side")
-        if outside.any():
-            log.warning(f"left out {outside.sum():,} of {wanted.sum():,} queries, whose answer is not a candidate")
-        wanted &= ~outside
-    return np.flatnonzero(wanted)
+    if trained.targets and not relations and len(np.unique(queries.triples[:, 1])) > len(trained.targets):
+        aimed_at = ", ".join(trained.targets)
+        log.info(f"ranking every relation; the model was aimed at {aimed_at}, which {option('relation')} picks")
+    refuse_leaks(trained, dataset.train, queries.facts, queries.triples, assume_new)
+    scorer = trained.model.eval().scorer(queries.context)
+    return Evaluation(
+        trained=trained,
+        scorer=scorer,
+        queries=queries,
+        ranks=queries.ranks(scorer, progress),
+        baseline=queries.ranks(PopularityScorer(queries.context)),
+    )

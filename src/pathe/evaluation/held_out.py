@@ -6,26 +6,34 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from pathe.errors import PatheError
+from pathe.errors import PatheError, option
 from pathe.graph.dataset import Dataset
 from pathe.graph.graph import Graph
 from pathe.graph.numbering import NO_TRIPLES, TRIPLE, labelled
 from pathe.graph.relabel import find
 from pathe.graph.source import Source, from_tables
+from pathe.graph.splitting import SplitRule
 from pathe.io.columns import Columns
 from pathe.io.reading import describe, read_beside
 from pathe.models.checkpoint import Trained
 from pathe.models.sketch import Sketch
 
 
-def split_as_trained(trained: Trained, source: Source) -> Dataset:
-    """The source's given splits, with what is missing cut as it was for training."""
+def split_for(trained: Trained, source: Source) -> Dataset:
+    """The source's given splits, with what is missing cut by the rule of the model's training."""
     targets = np.array(trained.targets, object)[find(trained.targets, source.given.relations) >= 0]
-    dataset = source.dataset(trained.split_seed, targets.tolist())
+    rule = SplitRule(seed=trained.split_seed, by=trained.split_by, keeps_twins=trained.split_keeps_twins)
+    earlier = None if "valid" in source.held_out else trained.inherited.places(source.given, source.given.triples)
+    return source.dataset(rule, targets.tolist(), earlier)
+
+
+def split_as_trained(trained: Trained, source: Source) -> Dataset:
+    """As `split_for`, but one file is refused unless that gives the very triples that the model was trained on."""
+    dataset = split_for(trained, source)
     if not source.is_split and trained.sketch not in (None, Sketch.of(dataset.train)):
         raise PatheError(
             f"{source.name} has changed since training, or is another graph, so its split could hold training triples; "
-            "give the triples to rank with --test FILE"
+            f"give the triples to rank with {option('test')}"
         )
     return dataset
 

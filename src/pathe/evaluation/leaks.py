@@ -1,46 +1,57 @@
-"""Refuse to rank triples that a model was trained on, or that it may have been."""
+"""Refuse to rank triples that a model was trained on, or that it may have been. Pretraining is only reported."""
 
 import logging
+from collections.abc import Mapping
 
 import numpy as np
 
-from pathe.errors import PatheError
+from pathe.errors import PatheError, option
 from pathe.graph.graph import Graph
 from pathe.graph.numbering import fingerprint
+from pathe.graph.splitting import TRAIN
 from pathe.models.checkpoint import Trained
-from pathe.models.sketch import Sketch, triple_hashes
+from pathe.models.ledger import Ledger
+from pathe.models.sketch import Sketch
 
 log = logging.getLogger(__name__)
-
-TELLING = 5
-"""A graph counts as unrelated to training if the sketch knows none of its facts, where it would know this many."""
 
 
 def refuse_leaks(trained: Trained, given: Graph, facts: Graph, triples: np.ndarray, assume_new: bool) -> None:
     """given: the training split of the graph at hand. facts: all of the graph on which the [n, 3] triples are ranked.
 
-    The check is exact if `given` holds all that the model was trained on, or if the model's sketch does.
+    The check covers every training that led to the model. It is exact for one whose triples the model lists in full,
+    or that `given` holds.
     """
-    sketch = trained.sketch
-    if sketch is None:
-        return
-    at_hand = Sketch.of(given) == sketch or fingerprint(given) == trained.fingerprint
-    if at_hand:
-        found = np.isin(triple_hashes(facts, triples), triple_hashes(given, given.triples))
-    else:
-        found = sketch.recognises(facts, triples)
+    seen = trained.seen()
+    if trained.sketch in seen.samples and (
+        Sketch.of(given) == trained.sketch or fingerprint(given) == trained.fingerprint
+    ):
+        seen = trained.inherited | Ledger.of(given, train=given.triples)
+    found = seen.places(facts, triples) == TRAIN
+    for sample in seen.samples:
+        found |= sample.recognises(facts, triples)
     if len(leaked := np.unique(triples[found], axis=0)):
         head, relation, tail = leaked[0].tolist()
         example = facts.entities[head], facts.relations[relation], facts.entities[tail]
         raise PatheError(
             f"the model was trained on at least {len(leaked):,} of the triples to rank, such as {example}, so its "
-            "scores would be too good; evaluate on the graph that it was trained with, or give new triples with --test"
+            "scores would be too good; evaluate on the graph that it was trained with, "
+            f"or give new triples with {option('test')}"
         )
-    if at_hand or sketch.coverage == 1 or assume_new:
+    if assume_new or not seen.samples:
         return
-    if len(facts.triples) * sketch.coverage < TELLING or sketch.recognises(facts, facts.triples).any():
+    if any(sample.may_overlap(facts) for sample in seen.samples):
         raise PatheError(
             "this is not the graph that the model was trained with, so it may have been trained on the triples to "
-            "rank; give that graph and --test FILE, or add --assume-new if you know that none of them was in it"
+            f"rank; give that graph and {option('test')}, "
+            f"or add {option('assume_new', True)} if you know that none of them was in it"
         )
     log.info("this graph shares no fact with a sample of those that the model was trained on, so it counts as new")
+
+
+def pretraining_overlap(pretraining: Mapping[str, Sketch], graph: Graph, triples: np.ndarray) -> dict[str, float]:
+    """For each pretraining graph, the share of the distinct [n, 3] triples that it holds, estimated from its sample."""
+    return {
+        name: min(1.0, float(sketch.recognises(graph, triples).mean()) / sketch.coverage)
+        for name, sketch in pretraining.items()
+    }

@@ -20,6 +20,8 @@ SCORES_AT_ONCE = 1 << 22
 NEGATIVES = 50
 MOST_NEGATIVES = 500
 EVALUATION_SEEDS = range(5)
+TIES = {"realistic": 1, "last": 2}
+"""The halves of a place that a rival takes by a tie."""
 
 
 class NotANumberError(PatheError):
@@ -45,6 +47,7 @@ def rank(
     num_seen: int | None = None,
     candidates: np.ndarray | None = None,
     negatives: np.ndarray | None = None,
+    ties: str = "realistic",
     update: Callable[[float, str], None] = lambda done, note: None,
 ) -> dict[str, np.ndarray]:
     """The rank of each answer among the entities that are no true answer, for each protocol.
@@ -87,21 +90,22 @@ def rank(
         known = columns[known]
         starts = np.searchsorted(owners[known >= 0], np.arange(len(block) + 1))
         answers = columns[edges[these, 2]]
-        ahead[these] = rivals_ahead(scores, cut, their_rows, answers, starts, known[known >= 0])
+        ahead[these] = rivals_ahead(scores, cut, their_rows, answers, starts, known[known >= 0], TIES[ties])
         if np.isnan(ahead[these]).any():
             break
         if negatives is not None:
             rivals = scores[their_rows[:, None, None], columns[negatives[these]]]
             bars = scores[their_rows, answers][:, None, None]
-            sampled[these] = (((rivals > bars) + (rivals == bars) / 2) * (negatives[these] >= 0)).sum(2)
+            beaten_by = (rivals > bars) + (rivals == bars) * TIES[ties] / 2
+            sampled[these] = (beaten_by * (negatives[these] >= 0)).sum(2)
         update(span.stop / len(edges), f"{span.stop:,} queries")
 
-    if np.isnan(processes.summed(ahead)).any():
+    if np.isnan(processes.all_reduce_sum(ahead)).any():
         raise NotANumberError
     seen = (edges[:, 0] < num_seen) & (edges[:, 2] < num_seen)
     ranks = {"all": 1 + ahead.sum(1), "seen": np.where(seen, 1 + ahead[:, 0], np.nan)}
     if negatives is not None:
-        ranks["sampled"] = np.where(seen[:, None], 1 + processes.summed(sampled), np.nan)
+        ranks["sampled"] = np.where(seen[:, None], 1 + processes.all_reduce_sum(sampled), np.nan)
     return ranks
 
 
@@ -112,6 +116,7 @@ def rank_relations(
     facts: Graph,
     *,
     num_seen: int | None = None,
+    ties: str = "realistic",
     update: Callable[[float, str], None] = lambda done, note: None,
 ) -> dict[str, np.ndarray]:
     """As `rank`, for the relation of each of the [Q, 3] triples, among those that do not join its head to its tail."""
@@ -127,10 +132,10 @@ def rank_relations(
         owners, known = facts.links(block[:, 0], block[:, 2])
         rows, forward = np.arange(len(block) + 1), known < count
         answers, starts = block[:, 1].astype(np.int64), np.searchsorted(owners[forward], rows)
-        ahead = rivals_ahead(scores, count, rows[:-1], answers, starts, known[forward].astype(np.int64))
+        ahead = rivals_ahead(scores, count, rows[:-1], answers, starts, known[forward].astype(np.int64), TIES[ties])
         ranks[start : start + size] = 1 + ahead[:, 0]
         update((start + len(block)) / len(triples), f"{start + len(block):,} queries")
-    if np.isnan(processes.summed(ranks)).any():
+    if np.isnan(processes.all_reduce_sum(ranks)).any():
         raise NotANumberError
     seen = triples[:, ::2].max(1) < (facts.num_entities if num_seen is None else num_seen)
     return {"all": ranks, "seen": np.where(seen, ranks, np.nan)}
@@ -157,10 +162,27 @@ def draw_negatives(
     return negatives
 
 
-def metrics(ranks: np.ndarray) -> dict[str, float | None]:
-    """MRR and Hits@k over the queries that have a rank, and over evaluation seeds. Without any, they are None."""
-    ranks = ranks[~np.isnan(ranks if ranks.ndim == 1 else ranks[:, 0])]
-    values = {"mrr": 1 / ranks, **{f"hits{k}": ranks <= k for k in (1, 3, 10)}}
-    return {name: float(value.mean()) if len(ranks) else None for name, value in values.items()} | {
-        "queries": len(ranks)
-    }
+def standard_error(values: np.ndarray, triples: np.ndarray) -> float | None:
+    """Of the mean of [Q] values, over two triples or more. The values of one of the [Q] triples vary together."""
+    _, owners = np.unique(triples, return_inverse=True)
+    if (count := owners.max(initial=0) + 1) < 2:
+        return None
+    deviations = np.bincount(owners, values - values.mean())
+    return float(np.sqrt(np.square(deviations).sum() * count / (count - 1)) / len(values))
+
+
+def metrics(ranks: np.ndarray, triples: np.ndarray | None = None) -> dict[str, float | None]:
+    """MRR and Hits@k over the queries that have a rank, and over evaluation seeds. Without any, they are None.
+
+    triples: [Q], the number of each query's triple. With them comes `mrr_error`, the MRR's standard error.
+    """
+    ranked = ~np.isnan(ranks if ranks.ndim == 1 else ranks[:, 0])
+    ranks = ranks[ranked]
+
+    def mean(values: np.ndarray) -> float | None:
+        return float(values.mean()) if len(values) else None
+
+    found = {"mrr": mean(1 / ranks)}
+    if triples is not None:
+        found["mrr_error"] = standard_error(1 / ranks if ranks.ndim == 1 else (1 / ranks).mean(1), triples[ranked])
+    return found | {f"hits{k}": mean(ranks <= k) for k in (1, 3, 10)} | {"queries": len(ranks)}

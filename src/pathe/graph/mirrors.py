@@ -1,7 +1,8 @@
 """Relations that state one fact twice.
 
 Mirrors list each fact in both directions, under one label (married to) or two (parent of, child of). More widely,
-s is a twin of r if nearly all of r's pairs are s's too, in either direction, whatever else s holds (mother of, child of).
+s is a twin of r if nearly all of r's pairs are s's too, in either direction, whatever else s holds
+(mother of, child of).
 """
 
 import numpy as np

@@ -10,6 +10,7 @@ import numpy as np
 import polars as pl
 
 from pathe.errors import PatheError
+from pathe.forking import refuse_lost_threads
 from pathe.graph.dataset import Dataset
 from pathe.graph.graph import Graph
 from pathe.graph.numbering import distinct
@@ -47,6 +48,7 @@ def nearest(label: str, known: Labels, count: int = 3) -> list[str]:
 
 def find(labels: Labels, known: Labels) -> np.ndarray:
     """int32 [n]: the position of each label among the distinct `known` ones, or -1."""
+    refuse_lost_threads()
     asked, table = (
         _series(labels).str.normalize("NFC").to_frame("label"),
         _series(known).to_frame("label").with_row_index("id"),

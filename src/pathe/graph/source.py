@@ -4,6 +4,7 @@ import logging
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
 
 import numpy as np
 import polars as pl
@@ -14,7 +15,7 @@ from pathe.graph.entities import EntityTable
 from pathe.graph.graph import Graph
 from pathe.graph.numbering import NO_TRIPLES, assemble, distinct
 from pathe.graph.relabel import find, relation_ids
-from pathe.graph.splitting import split
+from pathe.graph.splitting import TEST, TRAIN, VALID, SplitRule, split
 
 log = logging.getLogger(__name__)
 
@@ -30,6 +31,10 @@ class Source:
     is_split: bool
     """Whether the user chose the training triples, rather than giving one table."""
     inference: "Source | None" = None
+    files: tuple[Path, ...] = ()
+    """The files that it was read from, which no output may replace."""
+    times: pl.Series | None = None
+    """The earliest time of each triple of `given`, or null, if any has one."""
 
     def __repr__(self) -> str:
         sizes = {"train" if self.is_split else "triples": self.given.triples, **self.held_out}
@@ -54,15 +59,21 @@ class Source:
         triples = distinct(np.concatenate([self.given.triples, *self.held_out.values()]))
         return Graph(self.given.entities, self.given.relations, triples, self.given.table)
 
-    def dataset(self, split_seed: int = 0, targets: Sequence[str] = ()) -> Dataset:
-        """The given splits as they are. What is missing is cut by the seed, from the `targets` relations if any."""
+    def dataset(
+        self, split_seed: int | SplitRule = 0, targets: Sequence[str] = (), earlier: np.ndarray | None = None
+    ) -> Dataset:
+        """The given splits as they are. What is missing is cut at random by the seed, or by a whole rule.
+
+        targets: the relations to cut from, if not all. earlier: the places that an earlier training gave to `given`.
+        """
+        rule = split_seed if isinstance(split_seed, SplitRule) else SplitRule(seed=split_seed)
         wanted = relation_ids(self.given, targets, self.name).tolist()
         graph, held_out = self.given, dict(self.held_out)
         if "valid" not in held_out:
-            names = ["valid"] if self.is_split else ["valid", "test"]
-            train, *parts = split(self.name, graph, split_seed, wanted, len(names))
-            graph = Graph(graph.entities, graph.relations, train, graph.table)
-            held_out.update(zip(names, parts, strict=True))
+            names = {"valid": VALID} if self.is_split else {"valid": VALID, "test": TEST}
+            places = split(self.name, graph, rule, targets=wanted, parts=len(names), times=self.times, earlier=earlier)
+            held_out |= {name: graph.triples[places == place] for name, place in names.items()}
+            graph = Graph(graph.entities, graph.relations, graph.triples[places == TRAIN], graph.table)
             sizes = " and ".join(f"{len(held_out[name]):,} as {name}" for name in names)
             log.info("%s: of %s triples, held out %s", self.name, f"{len(self.given.triples):,}", sizes)
         known = _stated_relations(graph)
@@ -104,8 +115,12 @@ def from_tables(
     is_split: bool,
     inference: Source | None = None,
     table: EntityTable | None = None,
+    files: Sequence[Path] = (),
 ) -> Source:
-    """tables: labelled triples under "train" and, if given, "valid" and "test". Repeats are removed aloud."""
+    """tables: labelled triples under "train" and, if given, "valid" and "test". Repeats are removed aloud.
+
+    The training table may have a column `time`, of any type that sorts.
+    """
     entities, relations, numbered = numbering.number(name, list(tables.values()))
     _note_lookalikes(name, "relations", pl.Series(relations, dtype=pl.String), loosely=True)
     _note_lookalikes(name, "entities", entities, loosely=False)
@@ -122,7 +137,19 @@ def from_tables(
             splits[part] = triples[~leaked]
     if len(splits) == 2 and (both := Graph(entities, relations, splits["valid"]).contains(splits["test"]).sum()):
         log.warning("%s: %d test triples are also in valid, which chooses the weights; both keep them", name, both)
-    return Source(name=name, given=given, held_out=splits, is_split=is_split, inference=inference)
+    times = _earliest_times(numbered[list(tables).index("train")], tables["train"].get_column("time", default=None))
+    return Source(
+        name=name, given=given, held_out=splits, is_split=is_split, inference=inference, files=tuple(files), times=times
+    )
+
+
+def _earliest_times(rows: np.ndarray, times: pl.Series | None) -> pl.Series | None:
+    """For each distinct triple of the [n, 3] rows, in order. One that is also listed without a time has none."""
+    if times is None or times.null_count() == len(times):
+        return None
+    keys = np.ravel_multi_index(tuple(rows.T), tuple(rows.max(axis=0) + 1))
+    timed = pl.DataFrame({"key": keys, "time": times}).sort("key", "time", nulls_last=False)
+    return timed.filter(pl.col("key").is_first_distinct())["time"]
 
 
 def _note_lookalikes(name: str, noun: str, labels: pl.Series, *, loosely: bool) -> None:

@@ -6,27 +6,34 @@ from pathe.kernels.threads import in_lanes, kernel
 
 
 def rivals_ahead(
-    scores: np.ndarray, cut: int, rows: np.ndarray, answers: np.ndarray, starts: np.ndarray, known: np.ndarray
+    scores: np.ndarray,
+    cut: int,
+    rows: np.ndarray,
+    answers: np.ndarray,
+    starts: np.ndarray,
+    known: np.ndarray,
+    tie_halves: int = 1,
 ) -> np.ndarray:
-    """out[i, part] = Σ_j [s_j > s_answer] + ½·[s_j = s_answer], for s = scores[rows[i]] and j not known for that row.
+    """out[i, part] = Σ_j [s_j > s_answer] + tie_halves/2·[s_j = s_answer], for s = scores[rows[i]] and j not known.
 
     scores: [rows, columns]. Part 0 sums the columns below `cut`, and part 1 the others. Row r's known columns are
     known[starts[r]:starts[r + 1]], and include its answers. A NaN in a row makes its result NaN.
     """
     out = np.empty((len(rows), 2))
-    arguments = np.ascontiguousarray(scores), cut, rows, answers, starts, known, out
+    arguments = np.ascontiguousarray(scores), cut, rows, answers, starts, known, tie_halves, out
     in_lanes(lambda lane, lanes: _count(lane, lanes, *arguments), len(rows) * scores.shape[1] >> 20)
     return out
 
 
 @kernel
-def _ahead(scores: np.ndarray, bar: float) -> float:
+def _ahead(scores: np.ndarray, bar: float, tie_halves: int) -> float:
     # 32-bit sums fill a vector register with as many lanes as the scores do.
-    halves, broken = np.int32(0), False
+    above, level, broken = np.int32(0), np.int32(0), False
     for j in range(len(scores)):
-        halves = np.int32(halves + np.int32(scores[j] > bar) + np.int32(scores[j] >= bar))
+        above = np.int32(above + np.int32(scores[j] > bar))
+        level = np.int32(level + np.int32(scores[j] == bar))
         broken |= scores[j] != scores[j]
-    return np.nan if broken else float(halves) / 2
+    return np.nan if broken else float(above) + tie_halves * float(level) / 2
 
 
 @kernel
@@ -39,6 +46,7 @@ def _count(
     answers: np.ndarray,
     starts: np.ndarray,
     known: np.ndarray,
+    tie_halves: int,
     out: np.ndarray,
 ) -> None:
     for i in range(len(rows) * lane // lanes, len(rows) * (lane + 1) // lanes):
@@ -46,8 +54,8 @@ def _count(
         bar = row[answers[i]]
         below = beyond = 0
         for j in known[starts[rows[i]] : starts[rows[i] + 1]]:
-            halves = int(row[j] > bar) + int(row[j] >= bar)
+            halves = 2 * int(row[j] > bar) + tie_halves * int(row[j] == bar)
             below += halves * (j < cut)
             beyond += halves * (j >= cut)
-        out[i, 0] = _ahead(row[:cut], bar) - below / 2
-        out[i, 1] = _ahead(row[cut:], bar) - beyond / 2
+        out[i, 0] = _ahead(row[:cut], bar, tie_halves) - below / 2
+        out[i, 1] = _ahead(row[cut:], bar, tie_halves) - beyond / 2

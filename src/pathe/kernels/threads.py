@@ -11,12 +11,16 @@ from contextlib import contextmanager
 from functools import cache
 from typing import TypeVar
 
-import numba
 import torch
+
+from pathe.kernels.cache import compiled
 
 Result = TypeVar("Result")
 
-kernel = numba.njit(cache=True, nogil=True, error_model="numpy")
+kernel = compiled(nogil=True, error_model="numpy")
+
+if hasattr(os, "register_at_fork"):  # torch's threads do not survive a fork, and it would wait for them for ever
+    os.register_at_fork(after_in_child=lambda: torch.set_num_threads(1))
 
 
 @cache

@@ -31,32 +31,38 @@ def model_type(model: "str | type[Model]") -> "type[Model]":
     return getattr(import_module(f"{__name__}.{model}"), MODELS[model])
 
 
-def _check_class(kind: object) -> None:
+def _check_class(model_class: object) -> None:
     from pathe.models.protocol import Model
 
-    if not (isinstance(kind, type) and issubclass(kind, Model)):
-        given = f"the class {kind.__name__}" if isinstance(kind, type) else f"an instance of {type(kind).__name__}"
+    if not (isinstance(model_class, type) and issubclass(model_class, Model)):
+        given = (
+            f"the class {model_class.__name__}"
+            if isinstance(model_class, type)
+            else f"an instance of {type(model_class).__name__}"
+        )
         raise PatheError(
             f"model is {given}; give one of {', '.join(MODELS)}, or a class that derives from {Model.__module__}.Model"
         )
-    name = getattr(kind, "name", None)
+    name = getattr(model_class, "name", None)
     if not (isinstance(name, str) and name.strip()):
-        raise PatheError(f'{kind.__name__} has no name for its checkpoints; give the class one, as in name = "mine"')
-    if name in MODELS and model_type(name) is not kind:
         raise PatheError(
-            f"{kind.__name__}.name is {name!r}, so its checkpoints would load as that built-in model; "
+            f'{model_class.__name__} has no name for its checkpoints; give the class one, as in name = "mine"'
+        )
+    if name in MODELS and model_type(name) is not model_class:
+        raise PatheError(
+            f"{model_class.__name__}.name is {name!r}, so its checkpoints would load as that built-in model; "
             "give it a name of its own"
         )
-    if inspect.isabstract(kind):
-        raise PatheError(f"{kind.__name__} must define {' and '.join(sorted(kind.__abstractmethods__))}")
+    if inspect.isabstract(model_class):
+        raise PatheError(f"{model_class.__name__} must define {' and '.join(sorted(model_class.__abstractmethods__))}")
 
 
-def _check_config(kind: "type[Model]") -> None:
+def _check_config(model_class: "type[Model]") -> None:
     """A config that cannot be read back from JSON is refused now, and not after the training."""
-    config_type = getattr(kind, "config_type", None)
+    config_type = getattr(model_class, "config_type", None)
     advice = "a dataclass with a default for every field, each a bool, int, float, str, Literal or tuple, or None"
     if not (isinstance(config_type, type) and dataclasses.is_dataclass(config_type)):
-        raise PatheError(f"{kind.__name__} has no config class; set its config_type to {advice}")
+        raise PatheError(f"{model_class.__name__} has no config class; set its config_type to {advice}")
     try:
         build(config_type, json.loads(json.dumps(dataclasses.asdict(config_type()))), "model")
     except (PatheError, TypeError, NameError) as error:

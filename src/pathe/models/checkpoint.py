@@ -20,11 +20,14 @@ import torch
 
 from pathe.config import build
 from pathe.errors import PatheError, option
+from pathe.forking import refuse_lost_threads
 from pathe.graph.graph import Graph
 from pathe.graph.hiding import Hiding, Mirrors, Twins
 from pathe.graph.mirrors import find_mirrors, find_twins
 from pathe.io.writing import atomic
 from pathe.models import MODELS, model_type
+from pathe.models.confidence import Calibrator
+from pathe.models.ledger import Ledger
 from pathe.models.protocol import Model
 from pathe.models.sketch import Sketch
 from pathe.models.transductive import Transductive
@@ -39,6 +42,8 @@ PRETRAINED = "pretrained"
 DESCRIPTION = "model.json"
 _WEIGHTS = re.compile(r"weights-[0-9a-f]{12}\.safetensors")
 _PLAIN_FIELDS = "outcome", "split_seed", "split_by", "split_keeps_twins", "fingerprint"
+_PARTS: dict[str, Any] = {"calibrator": Calibrator, "sketch": Sketch, "ledger": Ledger, "inherited": Ledger}
+"""The fields that write and read their own JSON."""
 _FORMAT_1 = {"twins": None, "split_by": "random", "split_keeps_twins": False, "pretraining": {}}
 """What holds for every model of format 1, which does not say it."""
 
@@ -56,6 +61,10 @@ class Trained:
     """Of the file or folder that the model was trained from."""
     sketch: Sketch | None = None
     """Of the very triples that it was trained on."""
+    ledger: Ledger | None = None
+    """All those triples and the splits that were cut beside them, less `inherited`, if training can go on from here."""
+    inherited: Ledger = field(default_factory=Ledger)
+    """What the model that it started from had seen, through every earlier training but pretraining."""
     pretraining: dict[str, Sketch] = field(default_factory=dict)
     """Of each graph that the weights were pretrained on, by name. An overlap with these is reported, not refused."""
     split_seed: int = 0
@@ -68,10 +77,21 @@ class Trained:
     """One row for each validation: step, learning_rate, loss, and the metrics."""
     outcome: dict[str, Any] = field(default_factory=dict)
     """How training ended, and the validation metrics of the kept weights and of popularity."""
+    calibrator: Calibrator | None = None
+    """Turns scores into confidences; a model without one leaves that column empty."""
 
     @property
     def num_parameters(self) -> int:
         return sum(parameter.numel() for parameter in self.model.parameters())
+
+    def seen(self) -> Ledger:
+        """What this training and every earlier one has seen, but for pretraining."""
+        own = self.ledger or (Ledger.of_sketch(self.sketch) if self.sketch else Ledger())
+        return self.inherited | own
+
+    def weights_name(self) -> str:
+        """The name of the weights' file, which holds their checksum."""
+        return _weights_name(safetensors.torch.save(portable(self.model.state_dict())))
 
     def hiding(self, graph: Graph) -> Hiding:
         """What goes with a stated fact while it is scored, on a graph that is numbered by `Model.relations_for`.
@@ -121,7 +141,7 @@ class Trained:
             **{key: getattr(self, key) for key in (*_PLAIN_FIELDS, "targets", "mirrors", "twins")},
             "relations": self.model.relations,
             "curve": self.curve,
-            "sketch": self.sketch and self.sketch.to_json(),
+            **{key: getattr(self, key) and getattr(self, key).to_json() for key in _PARTS},
             "pretraining": {name: sketch.to_json() for name, sketch in self.pretraining.items()},
         }
         if isinstance(self.model, Transductive):
@@ -205,6 +225,7 @@ def load_model(source: str | os.PathLike[str] | Trained, *, model: type[Model] |
 
     model: its class, if that is not built in. A checkpoint holds only the class's name, and no code is found by it.
     """
+    refuse_lost_threads()
     if isinstance(source, Trained):
         return source
     folder = model_folder(source)
@@ -266,13 +287,13 @@ def _read(folder: Path, given: type[Model] | None) -> Trained:
             f"the weights in {folder} do not fit the model that {DESCRIPTION} describes; "
             f"it was written by {source}, so use that version or train again"
         ) from None
-    sketch, twins = description["sketch"], description["twins"]
+    twins = description["twins"]
     return Trained(
         model=model.eval(),
         train_config=description["config"]["train"],
         mirrors=tuple((first, second) for first, second in description["mirrors"]),
         twins=None if twins is None else tuple((first, second, backward) for first, second, backward in twins),
-        sketch=sketch and Sketch.from_json(sketch),
+        **{key: part.from_json(description[key]) for key, part in _PARTS.items() if description.get(key)},
         pretraining={name: Sketch.from_json(stored) for name, stored in description["pretraining"].items()},
         targets=tuple(description["targets"]),
         curve=tuple(description["curve"]),

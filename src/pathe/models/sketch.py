@@ -10,6 +10,8 @@ import numpy as np
 from pathe.graph.graph import Graph
 
 SAMPLE_SIZE = 4096
+TELLING = 5
+"""A graph counts as unrelated to a set if the sample holds none of its facts, where it would hold this many."""
 
 
 def _label_hashes(labels: Iterable[str]) -> np.ndarray:
@@ -56,6 +58,10 @@ class Sketch:
         """The chance that a triple of the set is in the sample."""
         hashes = np.frombuffer(self.sample, "<u8")
         return 1.0 if len(hashes) < SAMPLE_SIZE else int(hashes[-1]) / 2**64
+
+    def may_overlap(self, graph: Graph) -> bool:
+        """Whether the graph shares a triple with the set, or is too small to tell."""
+        return len(graph.triples) * self.coverage < TELLING or bool(self.recognises(graph, graph.triples).any())
 
     def recognises(self, graph: Graph, triples: np.ndarray) -> np.ndarray:
         """bool [n]: True for a triple that is certainly in the set. Of a large set, only the sample is recognised."""

@@ -8,10 +8,11 @@ from abc import abstractmethod
 from typing import Any
 
 import numpy as np
+import polars as pl
 import torch
 from torch import Tensor
 
-from pathe.errors import PatheError
+from pathe.errors import PatheError, option
 from pathe.graph.graph import Graph
 from pathe.graph.hiding import Hiding
 from pathe.graph.relabel import find
@@ -28,6 +29,7 @@ class Transductive(Model):
     def __init__(self, config: Any, relations: tuple[str, ...], entities: tuple[str, ...]) -> None:
         super().__init__(config, relations)
         self.entities = entities
+        self._labels = pl.Series(entities, dtype=pl.String)
 
     @classmethod
     def create(cls, config: Any, graph: Graph) -> Model:
@@ -48,25 +50,23 @@ class Transductive(Model):
         return TransductiveScorer(self, graph, rows)
 
     def known_part(self, graph: Graph) -> Graph:
-        def build() -> Graph:
-            known = self._rows(graph) >= 0
-            if known.all():
-                return graph
-            log.warning(f"{self._unknown(graph, ~known)}; they and their facts are left out")
-            triples = graph.triples[known[graph.triples[:, ::2]].all(axis=1)]
-            triples[:, ::2] = (np.cumsum(known) - 1)[triples[:, ::2]]
-            return Graph(graph.entities.filter(known), graph.relations, triples)
-
-        return graph.derived(("known part", self.entities), build)
+        known = self._rows(graph) >= 0
+        if known.all():
+            return graph
+        log.warning(f"{self._unknown(graph, ~known)}; they and their facts are left out")
+        triples = graph.triples[known[graph.triples[:, ::2]].all(axis=1)]
+        triples[:, ::2] = (np.cumsum(known) - 1)[triples[:, ::2]]
+        return Graph(graph.entities.filter(known), graph.relations, triples, graph.table)
 
     def _rows(self, graph: Graph) -> np.ndarray:
         """[N]: the model's id of each of the graph's entities, or -1. A graph of mostly new entities is refused."""
-        rows = graph.derived(("rows", self.entities), lambda: find(graph.entities, self.entities))
+        rows = find(graph.entities, self._labels)
         linked = graph.degrees > 0
         if 2 * np.count_nonzero(strangers := linked & (rows < 0)) > np.count_nonzero(linked):
             raise PatheError(
                 f"{self._unknown(graph, strangers)}, and it can rank only those that it was trained on; "
-                "train it on this graph, or use --model bridge or --model pathe, which are inductive"
+                f"train it on this graph, or use {option('model', 'bridge')} or {option('model', 'pathe')}, "
+                "which are inductive"
             )
         return rows
 

@@ -3,7 +3,7 @@
 import math
 import time
 
-from pathe.errors import PatheError
+from pathe.errors import PatheError, option
 
 MARGIN = 2.0
 """Seconds kept for writing the model and for the interpreter's start and exit."""
@@ -14,7 +14,7 @@ def deadline_after(minutes: float | None, started: float | None = None) -> float
     if minutes is None:
         return None
     if not 0 < minutes < math.inf:
-        raise PatheError(f"--max-minutes is {minutes}, but must be a number above 0")
+        raise PatheError(f"{option('max_minutes')} is {minutes}, but must be a number above 0")
     return (time.monotonic() if started is None else started) + 60 * minutes
 
 

@@ -42,4 +42,4 @@ class Gradients:
                 loss = weight * self.loss(own if len(own) else triples[:1], rng)
                 loss.backward()
             total += loss.item()
-        return float(processes.summed(total)[0]) / self.count
+        return float(processes.all_reduce_sum(total)[0]) / self.count

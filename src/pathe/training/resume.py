@@ -1,21 +1,24 @@
-"""The state of an unfinished run: one safetensors file, with the settings and the course as JSON in its header."""
+"""The state of an unfinished run: one safetensors file, with the settings and the `TrainState` in its header."""
 
 import json
 import os
 import signal
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import safetensors.torch
 import torch
+from filelock import FileLock, Timeout
 from safetensors import SafetensorError, safe_open
 from torch import Tensor
 
-from pathe.errors import PatheError
+from pathe import processes
+from pathe.config import build
+from pathe.errors import PatheError, option
 from pathe.models.checkpoint import (
     FORMAT_VERSION,
     Trained,
@@ -26,6 +29,11 @@ from pathe.models.checkpoint import (
     resume_path,
     write_atomically,
 )
+from pathe.models.protocol import Model
+from pathe.training import format1
+
+_PARTS = ("format_version", "identity", "derived", "state")
+_DIGESTS = {"data": "graph", "names": "entity table"}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -34,11 +42,12 @@ class Saved:
     """What must be the same for the run to go on: the model, its data and the settings as they were asked for."""
     derived: dict[str, Any]
     """What was decided when the run began."""
-    course: dict[str, Any]
+    state: dict[str, Any]
     tensors: dict[str, Tensor]
+    format_version: int = FORMAT_VERSION
 
     def write(self, path: Path) -> None:
-        header = {"format_version": FORMAT_VERSION, **{key: getattr(self, key) for key in _PARTS}}
+        header = {key: getattr(self, key) for key in _PARTS}
         write_atomically(path, safetensors.torch.save(portable(self.tensors), {"pathe": json.dumps(header)}))
 
     @classmethod
@@ -48,28 +57,42 @@ class Saved:
                 header = json.loads(file.metadata()["pathe"])
                 check_format(header["format_version"], path)
                 tensors = {key: file.get_tensor(key).clone() for key in file.keys()}  # noqa: SIM118
+            header = format1.header(header) if header["format_version"] == 1 else header
             return cls(tensors=tensors, **{key: header[key] for key in _PARTS})
         except (SafetensorError, OSError, KeyError, TypeError, json.JSONDecodeError):
-            raise PatheError(f"{path} is truncated or damaged; start the run again with --overwrite") from None
+            raise PatheError(f"{path} is truncated or damaged; start again with {option('overwrite', True)}") from None
 
-    def differences(self, identity: dict[str, Any]) -> list[str]:
-        """In words, what keeps a run of this identity from going on from here."""
+    def refuse_differences(self, identity: dict[str, Any]) -> None:
+        """Refuse to go on from here as another run. A setting that did not exist when it began is passed over."""
         asked = json.loads(json.dumps(identity))
-        changed = [key for key, value in asked.items() if self.identity.get(key) != value]
-        return [
-            "the graph has changed" if key == "data" else f"{key} was {self.identity.get(key)} and is now {asked[key]}"
-            for key in (["model"] if "model" in changed else changed)
-        ]
+        changed = [key for key, value in asked.items() if self.identity.get(key, value) != value]
 
-    def restore(self, live: dict[str, Tensor]) -> None:
-        if {key: value.shape for key, value in live.items()} != {key: t.shape for key, t in self.tensors.items()}:
-            raise PatheError("the interrupted run is from another version of pathe; start again with --overwrite")
+        def difference(key: str) -> str:
+            if key in _DIGESTS:
+                return f"the {_DIGESTS[key]} has changed"
+            return f"{key if '.' in key else option(key)} was {self.identity[key]} and is now {asked[key]}"
+
+        if changed:
+            differences = "; ".join(map(difference, ["model"] if "model" in changed else changed))
+            raise PatheError(f"cannot resume: {differences}. Start it as before, or use {option('overwrite', True)}")
+
+    def model_config(self, model_class: type[Model]) -> Any:
+        """The model's config, as it was derived when the run began."""
+        weights = format1.group(self.tensors, "model")
+        settings, _ = model_class.migrated(self.format_version, dict(self.derived["model"]), weights)
+        return build(model_class.config_type, settings, "model")
+
+    def restore(self, live: dict[str, Tensor], model: Model) -> None:
+        tensors = self.tensors
+        if self.format_version == 1:
+            tensors = format1.tensors(tensors, self.derived["model"], model)
+        if {key: value.shape for key, value in live.items()} != {key: value.shape for key, value in tensors.items()}:
+            raise PatheError(
+                f"the interrupted run is from another version of pathe; start again with {option('overwrite', True)}"
+            )
         with torch.no_grad():
             for key, value in live.items():
-                value.copy_(self.tensors[key])
-
-
-_PARTS = ("identity", "derived", "course")
+                value.copy_(tensors[key])
 
 
 @dataclass(frozen=True)
@@ -82,10 +105,34 @@ class Destination:
     def at(cls, out: str | os.PathLike[str] | None) -> "Destination":
         return cls(None if out is None else Path(out).expanduser())
 
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        """Refuse a folder that another training is writing. Every process calls this, and a thread may do so twice."""
+        with ExitStack() as stack:
+
+            def lock() -> None:
+                if self.folder is None:
+                    return
+                path = resume_path(self.folder.resolve()).with_suffix(".lock")
+                try:
+                    held = stack.enter_context(FileLock(path, timeout=0, is_singleton=True))
+                except Timeout:
+                    raise PatheError(
+                        f"another training is writing {self.folder}; wait for it, or choose another {option('out')}"
+                    ) from None
+                except OSError as error:
+                    raise PatheError(f"cannot write {self.folder}: {error.strerror}") from None
+                if held.lock_counter == 1:
+                    stack.callback(_remove, path)
+
+            processes.from_first(lock)
+            yield
+
     def claim(self, resume: bool, overwrite: bool) -> Saved | None:
         """Refuse to replace a model or an unfinished run unasked. Returns the state to go on from, if any."""
+        resuming, overwriting = option("resume", True), option("overwrite", True)
         if resume and overwrite:
-            raise PatheError("--resume goes on with a run and --overwrite starts again; give one of them")
+            raise PatheError(f"{resuming} goes on with a run and {overwriting} starts again; give one of them")
         if self.folder is None:
             if resume:
                 raise PatheError("resume needs `out`, the folder that the interrupted run was to write")
@@ -93,7 +140,7 @@ class Destination:
         state = resume_path(self.folder)
         if state.exists() and not (resume or overwrite):
             raise PatheError(
-                f"{self.folder} has an unfinished run; go on with it by --resume, or start again with --overwrite"
+                f"{self.folder} has an unfinished run; go on with it by {resuming}, or start again with {overwriting}"
             )
         if resume and not state.exists() and holds_model(self.folder):
             raise PatheError(f"{self.folder} is a finished model, so there is nothing to resume")
@@ -112,6 +159,11 @@ class Destination:
         if self.folder:
             trained.save(self.folder, overwrite=overwrite)
         self.forget()
+
+
+def _remove(lock: Path) -> None:
+    with suppress(OSError):  # Windows removes no open file; there, releasing the lock does
+        lock.unlink()
 
 
 @contextmanager

@@ -2,16 +2,18 @@
 
 import dataclasses
 import math
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
 import numpy as np
 
-from pathe.config import check_range
+from pathe.config import build_sections, check_range
 from pathe.graph.graph import Graph
-from pathe.graph.hiding import Hiding
-from pathe.graph.imitation import choose_hiding
+from pathe.graph.hiding import Hiding, Twins
+from pathe.graph.imitation import choose_hiding, with_cold_types
 from pathe.graph.mirrors import find_mirrors
+from pathe.models import MODELS, model_type
 from pathe.models.protocol import Model
 
 STRETCH = 6
@@ -28,6 +30,7 @@ _FALLBACKS: dict[str, Any] = {
     "clip_norm": 0.0,
     "averaging": 0.0,
     "patience": 5,
+    "cold_share": 0.0,
 }
 
 
@@ -60,16 +63,42 @@ class TrainConfig:
     validation_triples: int | None = None
     """The size of the fixed sample of the validation split."""
     hiding: Literal["edge", "mirrors", "links"] | None = None
-    """What goes with a target edge: nothing, its mirror, or every edge between its two entities."""
+    """What goes with a target edge: nothing, its mirror and other twins, or every edge between its two entities."""
     other_share: float = 0.25
     """With target relations, the share of each batch that comes from the other relations."""
+    cold_share: float | None = None
+    """The share of queries whose anchor loses all its answers, unless the split was by head or by tail."""
 
     def __post_init__(self) -> None:
         check_range(self, "train", ["seed"], 0, 2**63)
         check_range(self, "train", ["batch_size", "accumulate_gradient", "validation_triples"], 1)
         check_range(self, "train", ["steps", "warmup_steps", "patience", "validations"], 0)
         check_range(self, "train", ["learning_rate", "matrix_share", "weight_decay", "clip_norm"], 0)
-        check_range(self, "train", ["averaging", "other_share"], 0, 1)
+        check_range(self, "train", ["averaging", "other_share", "cold_share"], 0, 1)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settings:
+    """What the user asked for, converted and checked."""
+
+    model_class: type[Model]
+    model: Any
+    train: TrainConfig
+    given: dict[str, Any]
+    """The fields of the model's config that the user set. They alone override those of a model to start from."""
+
+    @classmethod
+    def of(cls, model: str | type[Model], values: Mapping[str, Any]) -> "Settings":
+        """values: {"section.field": value}."""
+        model_class = model_type(model)
+        config, train = build_sections(values, model=model_class.config_type, train=TrainConfig)
+        fields = [key.removeprefix("model.") for key in values if key.startswith("model.")]
+        given = {field: getattr(config, field) for field in fields}
+        return cls(model_class=model_class, model=config, train=train, given=given)
+
+    @property
+    def built_in(self) -> bool:
+        return self.model_class.name in MODELS
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -88,6 +117,7 @@ class Schedule:
     averaging: float
     patience: int
     other_share: float
+    cold_share: float
 
 
 def derive_schedule(config: TrainConfig, model: Model, graph: Graph, targeted: np.ndarray, timed: bool) -> Schedule:
@@ -107,11 +137,24 @@ def derive_schedule(config: TrainConfig, model: Model, graph: Graph, targeted: n
     return Schedule(**{field.name: values[field.name] for field in dataclasses.fields(Schedule)})
 
 
-def derive_hiding(config: TrainConfig, graph: Graph, valid: np.ndarray) -> Hiding:
+def derive_hiding(
+    config: TrainConfig,
+    graph: Graph,
+    valid: np.ndarray,
+    twins: Twins,
+    split_by: str,
+    targets: Sequence[int],
+    cold_share: float,
+) -> Hiding:
+    """What training hides: as the validation triples show, unless train.hiding says what goes with an edge."""
     if config.hiding is None:
-        return choose_hiding(graph, valid)
-    return Hiding(mirrors=() if config.hiding == "edge" else find_mirrors(graph), every_link=config.hiding == "links")
+        hiding = choose_hiding(graph, valid, twins)
+    elif config.hiding == "edge":
+        hiding = Hiding()
+    else:
+        hiding = Hiding(mirrors=find_mirrors(graph), twins=twins, every_link=config.hiding == "links")
+    return with_cold_types(dataclasses.replace(hiding, cold_share=cold_share), graph, valid, split_by, targets)
 
 
 def hiding_name(hiding: Hiding) -> str:
-    return "links" if hiding.every_link else "mirrors" if hiding.mirrors else "edge"
+    return "links" if hiding.every_link else "mirrors" if hiding.mirrors or hiding.twins else "edge"

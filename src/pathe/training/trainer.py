@@ -4,47 +4,46 @@ import dataclasses
 import hashlib
 import logging
 import os
-import time
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import asdict, dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict
 from typing import Any
 
 import numpy as np
 import torch
 
 from pathe import processes
-from pathe.config import build, build_sections, read_settings
+from pathe.config import build, read_settings
 from pathe.devices import find_device
-from pathe.errors import PatheError
-from pathe.evaluation.ranking import NotANumberError
+from pathe.errors import PatheError, option
+from pathe.graph.entities import EntityTable
 from pathe.graph.graph import Graph
-from pathe.graph.mirrors import find_mirrors
+from pathe.graph.mirrors import find_mirrors, find_twins
 from pathe.graph.relabel import relation_ids
-from pathe.models import DEFAULT_MODEL, model_type
+from pathe.graph.splitting import SplitRule
+from pathe.models import DEFAULT_MODEL
 from pathe.models.checkpoint import Trained
+from pathe.models.ledger import Ledger
 from pathe.models.protocol import Model
 from pathe.models.sketch import Sketch, triple_hashes
-from pathe.progress import progress_bar
+from pathe.training.calibrating import calibrate, reserved_seconds
 from pathe.training.clock import Clock
-from pathe.training.loop import Course, DivergedError, Learner, seed_torch
-from pathe.training.resume import Destination, Saved, deferred_interrupt
-from pathe.training.settings import Schedule, TrainConfig, derive_hiding, derive_schedule, hiding_name
-from pathe.training.validation import VALIDATIONS, Validator, beats
+from pathe.training.loop import Learner, seed_torch
+from pathe.training.resume import Destination, Saved
+from pathe.training.run import Run, Watch
+from pathe.training.schedule import TrainState
+from pathe.training.settings import Schedule, Settings, TrainConfig, derive_hiding, derive_schedule, hiding_name
+from pathe.training.start import unseen
+from pathe.training.validation import Validator, beats
 
 log = logging.getLogger(__name__)
-
-SAVE_EVERY = 10.0
-"""Seconds of work that a killed run may lose."""
-
-Watch = Callable[[dict[str, Any]], None]
 
 
 def configs(
     model: str | type[Model], settings: str | os.PathLike[str] | Mapping[str, Any] | None
 ) -> tuple[Any, TrainConfig]:
     """The model's config and the training config, from `model.<field>` and `train.<field>` keys."""
-    own, train = build_sections(read_settings(settings), model=model_type(model).config_type, train=TrainConfig)
-    return own, train
+    converted = Settings.of(model, read_settings(settings))
+    return converted.model, converted.train
 
 
 def train_model(
@@ -52,7 +51,8 @@ def train_model(
     valid: np.ndarray,
     *,
     model: str | type[Model] = DEFAULT_MODEL,
-    settings: Mapping[str, Any] | None = None,
+    settings: Settings | Mapping[str, Any] | None = None,
+    start: Trained | None = None,
     targets: Sequence[str] = (),
     deadline: float | None = None,
     device: str = "cpu",
@@ -60,82 +60,136 @@ def train_model(
     resume: bool = False,
     overwrite: bool = False,
     fingerprint: str | None = None,
-    split_seed: int = 0,
+    split: SplitRule | None = None,
+    ledger: Ledger | None = None,
+    inherited: Ledger | None = None,
     progress: bool = False,
     watch: Watch = lambda row: None,
 ) -> Trained:
     """Train on a graph, and choose weights by its [n, 3] validation triples: `dataset.train` and `dataset.valid`.
 
-    settings: {"model": {...}, "train": {...}}, or the same with dotted keys.
+    settings: {"model": {...}, "train": {...}}, the same with dotted keys, or converted ones, which name the model.
+    start: the model to go on from, if not fresh weights.
     targets: the relations to aim sampling and validation at, if not all.
     deadline: when to be done, on `time.monotonic`.
     out: the folder to save the model in. With it, the run can be resumed.
-    fingerprint, split_seed: where the graph came from; they are only stored.
+    fingerprint, split, ledger, inherited: where the graph came from and what `start` has seen, as in `Trained`.
     watch: called with each new row of the curve.
     """
-    kind, place, clock = model_type(model), find_device(device), Clock(deadline)
-    asked, config = configs(model, settings)
-    processes.join(place)
+    if not isinstance(settings, Settings):
+        settings = Settings.of(model, read_settings(settings))
+    split, torch_device, clock = split or SplitRule(), find_device(device), Clock(deadline)
+    inherited = inherited or (start.seen() if start else Ledger())
+    processes.join(torch_device)
     destination = Destination.at(out if processes.is_first() else None)
-    saved = processes.from_first(lambda: destination.claim(resume, overwrite))
-    valid = valid[(valid[:, ::2] < graph.num_entities).all(axis=1)]
-    targeted, validated = (_targeted(graph, triples, targets) for triples in (graph.triples, valid))
-    if not targeted.any():
-        raise PatheError(f"there is no triple of {' or '.join(targets) or 'any relation'} to train on")
-    identity = {
-        "model": kind.name,
-        "data": [Sketch.of(graph).digest, hashlib.sha256(np.sort(triple_hashes(graph, valid)).data).hexdigest()],
-        "--relation": sorted(set(targets)),
-        **read_settings({"model": asdict(asked), "train": asdict(config)}),
-    }
-    if saved and (differences := saved.differences(identity)):
-        raise PatheError(f"cannot resume: {'; '.join(differences)}. Repeat the first command, or use --overwrite")
+    with destination.locked(), torch.random.fork_rng(devices=[]):
+        saved = processes.from_first(lambda: destination.claim(resume, overwrite))
+        valid = valid[(valid[:, ::2] < graph.num_entities).all(axis=1)]
+        target_ids = relation_ids(graph, targets).tolist()
+        targeted = _targeted(graph.triples, target_ids)
+        validated = _targeted(valid, target_ids) & unseen(valid, graph, inherited)
+        if not targeted.any():
+            raise PatheError(f"there is no triple of {' or '.join(targets) or 'any relation'} to train on")
+        identity = _identity(graph, valid, settings, start, targets, split)
+        if saved:
+            saved.refuse_differences(identity)
 
-    with torch.random.fork_rng(devices=[]):
-        own = build(kind.config_type, saved.derived["model"], "model") if saved else kind.complete(asked, graph, valid)
-        seed_torch(config.seed, torch.device("cpu"))
-        network = kind.create(own, graph).to(place)
-        hiding, validator = derive_hiding(config, graph, valid), Validator(graph, valid, validated, network.tasks[0])
-        schedule, validations, size = _plan(config, network, targeted, validator, clock, saved)
+        network = _network(settings, start, saved, graph, valid).to(torch_device)
+        validator = Validator(graph, valid, validated, network.tasks[0], by_side=bool(targets))
+        schedule, validations, size = _plan(settings.train, network, targeted, validator, clock, saved)
+        # Twins are found with the validation triples, since a careless split takes them apart.
+        twins = find_twins(validator.facts) if split.keeps_twins else None
+        hiding = derive_hiding(settings.train, graph, valid, twins or (), split.by, target_ids, schedule.cold_share)
         train_config = asdict(schedule) | {
             "validations": validations,
             "validation_triples": size or None,
             "hiding": hiding_name(hiding),
         }
-        derived = {"model": asdict(own), "train": train_config}
+        derived = {"model": asdict(network.config), "train": train_config}
         trained = Trained(
             model=network,
             train_config=train_config,
             mirrors=find_mirrors(graph),
+            twins=twins,
             fingerprint=fingerprint,
             sketch=Sketch.of(graph),
-            split_seed=split_seed,
-            targets=tuple(identity["--relation"]),
+            ledger=ledger and ledger - inherited,
+            inherited=inherited,
+            pretraining=start.pretraining if start else {},
+            split_seed=split.seed,
+            split_by=split.by,
+            split_keeps_twins=split.keeps_twins,
+            targets=tuple(sorted(set(targets))),
         )
-        _announce(trained, graph, derived)
+        _announce(trained, graph, derived, cold=bool(hiding.cold_types))
         baseline = validator.fix(size)
-        course = Course(**saved.course) if saved else Course()
+        state = TrainState(**saved.state) if saved else TrainState()
+        if size and not saved and (start or not schedule.steps):
+            state.curve, state.best_row = [{"step": 0, **validator.metrics(network)}], 0
+            if schedule.steps:
+                log.info(f"step 0: validation MRR {state.curve[0]['mrr']:.4f}")
+                watch(dict(state.curve[0]))
         if schedule.steps:
-            learner = Learner(network, graph, targeted, hiding, schedule, place)
+            learner = Learner(network, graph, targeted, hiding, schedule, torch_device)
             if saved:
-                saved.restore(learner.state())
-                log.info(f"resuming after step {course.step:,}")
-            _Run(learner, course, validator, validations, clock, destination, identity, derived).finish(progress, watch)
+                saved.restore(learner.state(), network)
+                log.info(f"resuming after step {state.step:,}")
+            Run(learner, state, validator, validations, clock, destination, identity, derived).finish(progress, watch)
             learner.kept()
-        elif size:
-            course.curve, course.best_row = [{"step": 0, **validator.metrics(network)}], 0
 
-    network.cpu().eval()
-    trained = dataclasses.replace(trained, curve=tuple(course.curve), outcome=_outcome(course, schedule, baseline))
-    processes.from_first(lambda: destination.finish(trained, overwrite or saved is not None))
-    if schedule.steps and not trained.outcome["beats_popularity"]:
-        problem = "was no better than popularity in validation" if baseline else "has not been validated"
-        log.warning(f"do not rely on this model: it {problem}")
+        network.cpu().eval()
+        # The facts of a split by head or by tail are no sample of the graph's.
+        sample = valid[:0] if hiding.cold_types else valid[validated]
+        trained_on = state.step * schedule.batch_size
+        calibrator = processes.from_first(
+            lambda: calibrate(network, graph, sample, trained_on=trained_on, deadline=deadline)
+        )
+        outcome = _outcome(state, schedule, baseline)
+        trained = dataclasses.replace(trained, curve=tuple(state.curve), outcome=outcome, calibrator=calibrator)
+        processes.from_first(lambda: destination.finish(trained, overwrite or saved is not None))
+    if schedule.steps and not baseline:
+        log.warning("do not rely on this model: it has not been validated")
+    trained.warn_if_unreliable()
     return trained
 
 
-def _targeted(graph: Graph, triples: np.ndarray, targets: Sequence[str]) -> np.ndarray:
-    return np.isin(triples[:, 1], relation_ids(graph, targets)) if targets else np.ones(len(triples), bool)
+def _targeted(triples: np.ndarray, targets: Sequence[int]) -> np.ndarray:
+    return np.isin(triples[:, 1], targets) if targets else np.ones(len(triples), bool)
+
+
+def _identity(
+    graph: Graph, valid: np.ndarray, settings: Settings, start: Trained | None, targets: Sequence[str], split: SplitRule
+) -> dict[str, Any]:
+    """What must be the same for an interrupted run to go on."""
+    return {
+        "model": settings.model_class.name,
+        "data": [Sketch.of(graph).digest, hashlib.sha256(np.sort(triple_hashes(graph, valid)).data).hexdigest()],
+        "names": graph.table and _digest(graph.table),
+        "relation": sorted(set(targets)),
+        "start": start.weights_name() if start else "scratch",
+        "split_by": split.by,
+        "split_keeps_twins": split.keeps_twins,
+        **read_settings({"model": asdict(settings.model), "train": asdict(settings.train)}),
+    }
+
+
+def _digest(table: EntityTable) -> str:
+    digest = hashlib.sha256()
+    for frame in table.rows, table.attributes:
+        digest.update(frame.sort(frame.columns).write_csv().encode())
+    return digest.hexdigest()
+
+
+def _network(settings: Settings, start: Trained | None, saved: Saved | None, graph: Graph, valid: np.ndarray) -> Model:
+    """The model as training finds it. A resumed run keeps the config that it began with."""
+    model_class = settings.model_class
+    if saved:
+        config = saved.model_config(model_class)
+    else:
+        asked = dataclasses.replace(start.model.config, **settings.given) if start else settings.model
+        config = model_class.complete(asked, graph, valid)
+    seed_torch(settings.train.seed, torch.device("cpu"))
+    return start.model.adapted(config, graph) if start else model_class.create(config, graph)
 
 
 def _plan(
@@ -149,89 +203,34 @@ def _plan(
     cost = validator.cost(model) if timed and len(validator.triples) and config.validations != 0 else None
     cost, left = processes.from_first(lambda: (cost, clock.left()))
     validations, size = validator.plan(config, schedule, (max(left, 0), cost) if cost else None)
-    clock.reserve = 1.5 * cost.of(size) if cost else 0.0
+    clock.reserve = (1.5 * cost.of(size) if cost else 0.0) + reserved_seconds(model, left)
     if schedule.steps and left <= clock.reserve:
         raise PatheError(
-            "--max-minutes leaves no time to train after loading and set-up; allow more. "
+            f"{option('max_minutes')} leaves no time to train after loading and set-up; allow more. "
             "The first run on a machine also compiles kernels, which later runs reuse"
         )
     return schedule, validations, size
 
 
-def _announce(trained: Trained, graph: Graph, derived: dict[str, Any]) -> None:
+def _announce(trained: Trained, graph: Graph, derived: dict[str, Any], cold: bool) -> None:
     log.info(
         f"training {trained.model.name} ({trained.num_parameters:,} parameters) on {len(graph.triples):,} triples, "
         f"{graph.num_entities:,} entities and {graph.num_relations:,} relations"
     )
     if trained.train_config["steps"]:
         for section, values in derived.items():
-            log.info(" ".join(f"{section}.{key}={value}" for key, value in values.items()))
+            log.info(" ".join(f"{section}.{key}={'auto' if value is None else value}" for key, value in values.items()))
+        if cold:
+            log.info("validation asks about entities with no fact of the relation, so training does too")
 
 
-def _outcome(course: Course, schedule: Schedule, baseline: dict[str, Any] | None) -> dict[str, Any]:
-    best = {} if course.best_row is None else course.curve[course.best_row]
+def _outcome(state: TrainState, schedule: Schedule, baseline: dict[str, Any] | None) -> dict[str, Any]:
+    best = {} if state.best_row is None else state.curve[state.best_row]
     return {
-        "steps": course.step,
-        "ended_by": "patience" if course.end < 1 else "clock" if course.step < schedule.steps else "schedule",
+        "steps": state.step,
+        "ended_by": "patience" if state.end < 1 else "clock" if state.step < schedule.steps else "schedule",
         "kept_step": best.get("step", 0),
-        "validation": baseline and {key: best[key] for key in (*baseline, "gain_error")},
+        "validation": baseline and {key: best[key] for key in best if key not in ("step", "learning_rate", "loss")},
         "popularity": baseline,
         "beats_popularity": baseline and beats(best, baseline),
     }
-
-
-@dataclass(frozen=True)
-class _Run:
-    learner: Learner
-    course: Course
-    validator: Validator
-    validations: int
-    clock: Clock
-    destination: Destination
-    identity: dict[str, Any]
-    derived: dict[str, Any]
-
-    def finish(self, shown: bool, watch: Watch) -> None:
-        """Take the remaining steps. The state is saved between steps only, so that it is always whole."""
-        course, schedule = self.course, self.learner.schedule
-        saved_at = self.save()
-        with progress_bar("training", shown) as update, deferred_interrupt() as interrupted:
-            while not course.finished:
-                try:
-                    loss = self.step(watch)
-                except PatheError:  # the same settings would fail the same way, so there is nothing to resume
-                    self.destination.forget()
-                    raise
-                update(course.progress / course.end, f"step {course.step:,}, loss {loss:.3f}")
-                stop = processes.greatest(interrupted.is_set())
-                if stop or course.finished or time.monotonic() - saved_at > SAVE_EVERY:
-                    saved_at = self.save()
-                if stop:
-                    if self.destination.folder:
-                        log.warning(f"stopped after step {course.step:,} of {schedule.steps:,}; go on with --resume")
-                    raise KeyboardInterrupt
-
-    def step(self, watch: Watch) -> float:
-        course, schedule = self.course, self.learner.schedule
-        rate = course.rate(schedule)
-        loss = self.learner.step(course.step, rate)
-        reached = max((course.step + 1) / schedule.steps, course.progress)
-        reached = processes.greatest(max(reached, self.clock.progress(reached)))
-        if course.advance(loss, reached, self.validations or VALIDATIONS):
-            try:
-                scores = self.validator.metrics(self.learner.averaged) if self.validations else {}
-            except NotANumberError:
-                raise DivergedError("a validation score", course.step, schedule) from None
-            if course.record(rate, scores, schedule.patience):
-                self.learner.keep(course.step)
-            quality = f", validation MRR {scores['mrr']:.4f}" if scores else ""
-            log.info(f"step {course.step:,}: loss {course.curve[-1]['loss']:.4f}{quality}")
-            watch(dict(course.curve[-1]))
-        return loss
-
-    def save(self) -> float:
-        state = self.learner.state()
-        self.destination.keep(
-            Saved(identity=self.identity, derived=self.derived, course=asdict(self.course), tensors=state)
-        )
-        return time.monotonic()

@@ -7,9 +7,10 @@ from typing import Any
 import numpy as np
 import torch
 
-from pathe.evaluation.ranking import metrics, rank, rank_relations, with_facts
+from pathe.evaluation.queries import SIDES
+from pathe.evaluation.ranking import metrics, rank, rank_relations, standard_error, with_facts
 from pathe.graph.graph import Graph, directed
-from pathe.models.checkpoint import Trained
+from pathe.models.checkpoint import FEWEST_QUERIES, Trained
 from pathe.models.popularity import Popularity, PopularityScorer
 from pathe.models.protocol import Model, Scorer
 from pathe.training.settings import Schedule, TrainConfig
@@ -33,29 +34,39 @@ class Cost:
 
 
 class Validator:
-    def __init__(self, graph: Graph, valid: np.ndarray, targeted: np.ndarray, task: str) -> None:
-        """valid: [n, 3] triples over the graph's entities. targeted: bool [n], those that are ranked."""
+    def __init__(self, graph: Graph, valid: np.ndarray, ranked: np.ndarray, task: str, by_side: bool = False) -> None:
+        """valid: [n, 3] triples over the graph's entities, which all filter. ranked: bool [n], those to rank."""
         self.graph, self.facts, self.task = graph, with_facts(graph, valid), task
+        self.by_side = by_side and task == "link"
         # One order for every seed and model, so that their validation scores compare.
-        self.triples = np.random.default_rng(0).permutation(valid[targeted])
+        self.triples = np.random.default_rng(0).permutation(valid[ranked])
 
     def _ranks(self, scorer: Scorer, size: int) -> np.ndarray:
         if self.task == "relation":
             return rank_relations(scorer, self.triples[:size], self.facts)["seen"]
         return rank(scorer, directed(self.triples[:size], self.graph.num_relations), self.facts)["seen"]
 
+    def _metrics(self, ranks: np.ndarray) -> dict[str, Any]:
+        numbers = np.arange(len(self.triples))
+        found: dict[str, Any] = metrics(ranks, np.resize(numbers, len(ranks)))
+        if self.by_side:
+            found["by_side"] = {
+                side: metrics(own, numbers) for side, own in zip(SIDES, ranks.reshape(2, -1), strict=True)
+            }
+        return found
+
     def fix(self, size: int) -> dict[str, Any] | None:
         """Validate on so many triples from now on. Returns popularity's metrics on them, if there are any."""
         self.triples = self.triples[:size]
         self.baseline = self._ranks(PopularityScorer(self.graph), size) if size else np.empty(0)
-        return metrics(self.baseline) if size else None
+        return self._metrics(self.baseline) if size else None
 
     @torch.no_grad()
     def metrics(self, model: Model) -> dict[str, Any]:
         """The metrics, and as `gain_error` the standard error of the MRR gained over popularity, paired by triple."""
         ranks = self._ranks(model.eval().scorer(self.graph), len(self.triples))
-        gains = (1 / ranks - 1 / self.baseline).reshape(-1, len(self.triples)).mean(0)
-        return metrics(ranks) | {"gain_error": float(gains.std() / np.sqrt(max(len(gains) - 1, 1)))}
+        numbers = np.resize(np.arange(len(self.triples)), len(ranks))
+        return self._metrics(ranks) | {"gain_error": standard_error(1 / ranks - 1 / self.baseline, numbers) or 0.0}
 
     @torch.no_grad()
     def cost(self, model: Model) -> Cost:
@@ -88,9 +99,9 @@ class Validator:
         return config.validations or int(np.clip(round(affordable / size), 1, count)), size
 
 
-def beats(own: dict[str, Any], baseline: dict[str, Any]) -> bool:
-    """Whether the MRR gained is over two standard errors. Fewer than twenty queries cannot estimate that error."""
-    return own["queries"] >= 20 and own["mrr"] - baseline["mrr"] > 2 * own["gain_error"]
+def beats(own: dict[str, Any], baseline: dict[str, Any]) -> bool | None:
+    """Whether the MRR gained is over two standard errors. None if there are too few queries to tell."""
+    return own["mrr"] - baseline["mrr"] > 2 * own["gain_error"] if own["queries"] >= FEWEST_QUERIES else None
 
 
 def verdict(trained: Trained) -> str:
@@ -109,11 +120,21 @@ def verdict(trained: Trained) -> str:
     if own := outcome["validation"]:
         scope = f" of {', '.join(trained.targets)}" if trained.targets else ""
         lines.append(f"On {own['queries']:,} validation queries{scope}:")
-        for name, values in {trained.model.name: own, Popularity.name: outcome["popularity"]}.items():
-            lines.append(f"  {name:<12}MRR {values['mrr']:.4f}   Hits@10 {values['hits10']:.4f}")
-        if trained.model.name != Popularity.name and not outcome["beats_popularity"]:
-            noise = ", beyond the noise of so few queries" if own["mrr"] > outcome["popularity"]["mrr"] else ""
+        compared = {trained.model.name: own, Popularity.name: outcome["popularity"]}
+        lines += [_line(name, values) for name, values in compared.items()]
+        for side in own.get("by_side", ()):
+            lines.append(f"Asked for the {side}:")
+            lines += [_line(name, values["by_side"][side]) for name, values in compared.items()]
+        if trained.model.name != Popularity.name and own["queries"] < FEWEST_QUERIES:
+            lines.append("These are too few queries to tell whether the model is better than ranking by popularity.")
+        elif trained.model.name != Popularity.name and not outcome["beats_popularity"]:
+            noise = ", beyond the noise of these queries" if own["mrr"] > outcome["popularity"]["mrr"] else ""
             lines.append(f"This model is no better than ranking by popularity{noise}.")
     else:
         lines.append("Nothing was validated, so the model's quality is unknown.")
     return "\n".join(lines)
+
+
+def _line(name: str, values: dict[str, Any]) -> str:
+    error = f" ± {values['mrr_error']:.4f}" if values.get("mrr_error") is not None else ""
+    return f"  {name:<12}MRR {values['mrr']:.4f}{error}   Hits@10 {values['hits10']:.4f}"
