@@ -20,9 +20,9 @@ def evaluate(run: str, graph: str, model: str) -> None:
     dataset = read_dataset(graph_folder(graph))
     # What is stored belongs to the training graph. On an inference graph the model counts and mines for itself.
     if model == "pathe" and not dataset.inference:
-        from stored import supply
+        from stored import with_stored
 
-        supply(dataset.context, run, graph)
+        dataset = with_stored(dataset, run, graph)
     record(run, load_model(model_folder(run)), dataset)
 
 

@@ -17,8 +17,8 @@ def figures(name: str) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     with styled():
         figure = ITEMS[name](Results(Path()))
-        for kind in ("png", "pdf"):
-            (folder / f"{name}.{kind}").write_bytes(render(figure, kind))
+        for file_format in ("png", "pdf"):
+            (folder / f"{name}.{file_format}").write_bytes(render(figure, file_format))
 
 
 if __name__ == "__main__":

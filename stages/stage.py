@@ -7,6 +7,9 @@ from typing import Any
 
 import typer
 import yaml
+from rich.console import Console
+from rich.table import Column, Table
+from rich.text import Text
 
 from pathe.cli.console import reporting
 
@@ -60,10 +63,14 @@ def curve_file(run: str) -> Path:
 
 
 def print_rows(rows: list[list[str]]) -> None:
-    """As aligned columns: the first to the left, and the others to the right."""
-    first, *widths = (max(map(len, column)) for column in zip(*rows, strict=True))
-    for name, *cells in rows:
-        print(name.ljust(first), *(cell.rjust(width) for cell, width in zip(cells, widths, strict=True)), sep="   ")
+    """A header and its rows: the first column to the left, and the others to the right."""
+    header, *body = ([Text(cell) for cell in row] for row in rows)
+    columns = (Column(name, justify="right" if number else "left") for number, name in enumerate(header))
+    table = Table(*columns, box=None, pad_edge=False)
+    for row in body:
+        table.add_row(*row)
+    # Wide enough for any table, since rich would cut figures short to fit a terminal.
+    Console(width=10_000).print(table)
 
 
 def write_json(value: Any, path: Path) -> None:

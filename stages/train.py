@@ -35,9 +35,9 @@ def train(run: str, graph: str, model: str) -> None:
     """Train a run's model, and write its validation curve. The test triples are not opened."""
     dataset = read_dataset(graph_folder(graph), test=False)
     if model == "pathe":
-        from stored import supply
+        from stored import with_stored
 
-        supply(dataset.train, run, graph)
+        dataset = with_stored(dataset, run, graph)
     trained = fit(run, dataset, model, run_settings(run), model_folder(run))
     if model != "popularity":
         write_json(trained.curve, curve_file(run))

@@ -97,7 +97,9 @@ def test_the_tutorial_adds_a_graph_whose_file_is_tracked(shell, tmp_path, towns)
 
 
 @pytest.mark.parametrize("inductive", [False, True])
-def test_pathe_stages_train_without_the_test_file_and_agree_with_the_library(script, towns_folder, inductive):
+def test_pathe_stages_train_without_the_test_file_and_agree_with_the_library(
+    script, towns_folder, inductive, monkeypatch
+):
     if inductive:
         (towns_folder / "inference").mkdir()
         for file in towns_folder.glob("*.tsv"):  # other entities, and fewer facts
@@ -109,9 +111,13 @@ def test_pathe_stages_train_without_the_test_file_and_agree_with_the_library(scr
     aside = Path("data/graphs/towns/test.parquet").rename("aside")
     script("context").context("towns")
     script("walks").walks("towns", "towns")
-    script("train").train("towns", "towns", "pathe")
-    aside.rename("data/graphs/towns/test.parquet")
-    script("evaluate").evaluate("towns", "towns", "pathe")
+    with monkeypatch.context() as patch:
+        patch.setattr("pathe.graph.walks.mine", None)  # the stored walks are used
+        script("train").train("towns", "towns", "pathe")
+        aside.rename("data/graphs/towns/test.parquet")
+        if inductive:
+            patch.undo()
+        script("evaluate").evaluate("towns", "towns", "pathe")
 
     summary = read_json("metrics/towns.json")
     assert summary == pathe.evaluate("models/towns", towns_folder)

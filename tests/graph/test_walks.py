@@ -7,7 +7,7 @@ import torch
 
 from pathe.errors import PatheError
 from pathe.graph.graph import Graph
-from pathe.graph.walks import Mining, mine_walks
+from pathe.graph.walks import MinedGraph, Mining, walks_of
 from pathe.io.context import read_context, write_context
 from pathe.io.walks import read_walks, write_walks
 
@@ -23,7 +23,7 @@ def random_graph(seed=0, entities=None, size=40, triples=70):
 
 
 def listed(graph, mining):
-    walks = mine_walks(graph, mining)
+    walks = walks_of(graph, mining)
     hops = np.split(graph.triples[walks.hops], walks.starts[1:-1]) if len(walks) else []
     return [tuple(map(tuple, walk.tolist())) for walk in hops]
 
@@ -89,8 +89,9 @@ def test_stored_results_serve_the_graph_with_more_entities_and_nothing_is_comput
     expected, counts = listed(fresh, mining), fresh.counts
     monkeypatch.setattr("pathe.graph.walks.mine", None)
     monkeypatch.setattr(Graph, "_count", None)
-    read_walks(graph, walks)
-    read_context(graph, context)
+    known = random_graph()
+    stored = {"stored_counts": read_context(known, context), "walks": read_walks(graph, walks)}
+    graph = MinedGraph(graph.entities, graph.relations, graph.triples, **stored)
     assert listed(graph, mining) == expected
     for name in ("data", "indices", "indptr"):
         np.testing.assert_array_equal(getattr(graph.counts, name), getattr(counts, name), strict=True)
@@ -105,7 +106,7 @@ def test_a_graph_without_walks_round_trips(tmp_path):
     assert len(read_walks(graph_of([(0, 0, 1)]), tmp_path / "walks.parquet")) == 0
 
 
-def test_a_file_of_another_graph_or_kind_is_refused(tmp_path):
+def test_a_file_of_another_graph_or_content_is_refused(tmp_path):
     write_walks(random_graph(0), Mining(), tmp_path / "walks.parquet")
     with pytest.raises(PatheError, match="walks of this graph"):
         read_walks(random_graph(1), tmp_path / "walks.parquet")

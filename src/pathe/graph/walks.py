@@ -7,8 +7,10 @@ entity. Mining ends at `walks` walks or 1,000 attempts; an entity with no walk o
 
 import dataclasses
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from pathe.errors import PatheError
 from pathe.graph.graph import Graph
@@ -49,10 +51,27 @@ class Walks:
 
 
 def mine_walks(graph: Graph, mining: Mining) -> Walks:
-    """The graph's walks: those that `read_walks` handed to it, or else mined now and kept."""
+    lengths, hops = mine(graph.triples, graph.num_entities, **dataclasses.asdict(mining))
+    return Walks(mining, np.concatenate([[0], np.cumsum(lengths)]), hops)
 
-    def build() -> Walks:
-        lengths, hops = mine(graph.triples, graph.num_entities, **dataclasses.asdict(mining))
-        return Walks(mining, np.concatenate([[0], np.cumsum(lengths)]), hops)
 
-    return graph.derived(mining, build)
+@dataclass(frozen=True, eq=False, kw_only=True)
+class MinedGraph(Graph):
+    """A graph with PathE's two inputs, which earlier stages computed from its triples."""
+
+    stored_counts: csr_array
+    """The relational context. It may stop short of entities that have no triple."""
+    walks: Walks
+
+    @cached_property
+    def counts(self) -> csr_array:
+        counts = self.stored_counts.copy()
+        counts.resize(self.num_entities, counts.shape[1])
+        return counts
+
+
+def walks_of(graph: Graph, mining: Mining) -> Walks:
+    """The walks that the graph came with, if they were mined so, and else new ones."""
+    if isinstance(graph, MinedGraph) and graph.walks.mining == mining:
+        return graph.walks
+    return mine_walks(graph, mining)

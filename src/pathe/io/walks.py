@@ -10,7 +10,7 @@ from pathe.graph.graph import Graph
 from pathe.graph.walks import Mining, Walks, mine_walks
 from pathe.io.stamped import read_stamped, write_stamped
 
-_KIND = "walks"
+_CONTENT = "walks"
 
 
 def write_walks(graph: Graph, mining: Mining, path: str | os.PathLike[str]) -> Walks:
@@ -23,12 +23,12 @@ def write_walks(graph: Graph, mining: Mining, path: str | os.PathLike[str]) -> W
         "relations": pa.LargeListArray.from_arrays(walks.starts, relations),
         "triples": pa.LargeListArray.from_arrays(walks.starts, walks.hops),
     }
-    write_stamped(graph, path, _KIND, columns, dataclasses.asdict(mining))
+    write_stamped(graph, path, _CONTENT, columns, dataclasses.asdict(mining))
     return walks
 
 
 def read_walks(graph: Graph, path: str | os.PathLike[str]) -> Walks:
-    """Hand stored walks to the graph that they came from, which may have gained entities without triples."""
-    table, settings = read_stamped(graph, path, _KIND)
-    mining, lists = Mining(**settings), table["triples"].combine_chunks()
-    return graph.derived(mining, lambda: Walks(mining, np.array(lists.offsets), np.array(lists.values)))
+    """The walks that were stored for the graph, which may have gained entities without triples."""
+    table, settings = read_stamped(graph, path, _CONTENT)
+    lists = table["triples"].combine_chunks()
+    return Walks(Mining(**settings), np.array(lists.offsets), np.array(lists.values))

@@ -57,8 +57,8 @@ def styled() -> AbstractContextManager[None]:
     return matplotlib.style.context(_SETTINGS, after_reset=True)
 
 
-def render(figure: Figure, kind: str) -> bytes:
+def render(figure: Figure, file_format: str) -> bytes:
     """A figure as `png`, `svg` or `pdf`, without a date or a version."""
     buffer = io.BytesIO()
-    figure.savefig(buffer, format=kind, metadata=_UNSTAMPED[kind])
+    figure.savefig(buffer, format=file_format, metadata=_UNSTAMPED[file_format])
     return buffer.getvalue()

@@ -42,9 +42,9 @@ def attend(queries: Tensor, table: Tensor, positions: Tensor, ragged: Ragged) ->
 
 
 def attend_torch(queries: Tensor, table: Tensor, positions: Tensor, ragged: Ragged) -> Tensor:
-    states, real = padded(take(table, ragged.tokens) + take(positions, ragged.distances), ragged.starts)
+    states, mask = padded(take(table, ragged.tokens) + take(positions, ragged.distances), ragged.starts)
     logits = take(queries, owners(ragged.groups)) @ states.mT
-    return logits.masked_fill(~real[:, None], -torch.inf).softmax(2) @ states
+    return logits.masked_fill(~mask[:, None], -torch.inf).softmax(2) @ states
 
 
 class _Attend(torch.autograd.Function):
@@ -61,19 +61,19 @@ class _Attend(torch.autograd.Function):
     @staticmethod
     def backward(ctx: Any, grad: Tensor) -> tuple[Tensor, Tensor, Tensor, None]:
         queries, table, positions, out = ctx.saved_tensors
-        by_queries = torch.zeros_like(queries)
-        arrays = *ctx.arrays, *map(rows, (queries, table, positions, out, grad.contiguous(), by_queries))
+        grad_queries = torch.zeros_like(queries)
+        arrays = *ctx.arrays, *map(rows, (queries, table, positions, out, grad.contiguous(), grad_queries))
 
         def work(lane: int, lanes: int) -> tuple[Tensor, Tensor]:
-            shares = torch.zeros_like(table), torch.zeros_like(positions)
-            _backward(lane, lanes, *arrays, *map(rows, shares))
-            return shares
+            partial = torch.zeros_like(table), torch.zeros_like(positions)
+            _backward(lane, lanes, *arrays, *map(rows, partial))
+            return partial
 
-        (by_table, by_positions), *others = in_lanes(work, len(queries) // 256)
-        for table_share, positions_share in others:
-            by_table += table_share
-            by_positions += positions_share
-        return by_queries, by_table, by_positions, None
+        (grad_table, grad_positions), *others = in_lanes(work, len(queries) // 256)
+        for table_part, positions_part in others:
+            grad_table += table_part
+            grad_positions += positions_part
+        return grad_queries, grad_table, grad_positions, None
 
 
 @kernel
@@ -94,19 +94,19 @@ def _forward(
     for g in range(count * lane // lanes, count * (lane + 1) // lanes):
         for s in range(groups[g], groups[g + 1]):
             for h in range(heads):
-                query, largest, mass = load(queries, g * heads + h), np.float32(-np.inf), np.float32(0)
+                query, largest, denominator = load(queries, g * heads + h), np.float32(-np.inf), np.float32(0)
                 for j in range(starts[s], starts[s + 1]):
                     weights[h, j] = total(query * (load(table, tokens[j]) + load(positions, distances[j])))
                     largest = max(largest, weights[h, j])
                 for j in range(starts[s], starts[s + 1]):
                     gap = weights[h, j] - largest
                     weights[h, j] = np.float32(0) if gap < _NEGLIGIBLE else math.exp(gap)
-                    mass += weights[h, j]
-                mixed, scale = zero(out), np.float32(1) / mass
+                    denominator += weights[h, j]
+                attended, scale = zero(out), np.float32(1) / denominator
                 for j in range(starts[s], starts[s + 1]):
                     weights[h, j] *= scale
-                    mixed += (load(table, tokens[j]) + load(positions, distances[j])) * weights[h, j]
-                store(out, s * heads + h, mixed)
+                    attended += (load(table, tokens[j]) + load(positions, distances[j])) * weights[h, j]
+                store(out, s * heads + h, attended)
 
 
 @kernel
@@ -123,24 +123,28 @@ def _backward(
     positions: Any,
     out: Any,
     grad: Any,
-    by_queries: Any,
-    by_table: Any,
-    by_positions: Any,
+    grad_queries: Any,
+    grad_table: Any,
+    grad_positions: Any,
 ) -> None:
     heads, count = len(weights), len(groups) - 1
     for g in range(count * lane // lanes, count * (lane + 1) // lanes):
         for s in range(groups[g], groups[g + 1]):
             for h in range(heads):
-                query, pull, mixed = load(queries, g * heads + h), load(grad, s * heads + h), load(out, s * heads + h)
-                by_query = zero(out)
+                query, grad_out, attended = (
+                    load(queries, g * heads + h),
+                    load(grad, s * heads + h),
+                    load(out, s * heads + h),
+                )
+                grad_query = zero(out)
                 for j in range(starts[s], starts[s + 1]):
                     if weights[h, j] == 0:
                         continue
                     # Centred, so that a token that takes all the weight passes no rounding error to the query.
-                    centred = load(table, tokens[j]) + load(positions, distances[j]) - mixed
-                    by_logit = weights[h, j] * total(pull * centred)
-                    by_query += centred * by_logit
-                    by_token = pull * weights[h, j] + query * by_logit
-                    add_to(by_table, tokens[j], by_token)
-                    add_to(by_positions, distances[j], by_token)
-                add_to(by_queries, g * heads + h, by_query)
+                    centred = load(table, tokens[j]) + load(positions, distances[j]) - attended
+                    grad_logit = weights[h, j] * total(grad_out * centred)
+                    grad_query += centred * grad_logit
+                    grad_token = grad_out * weights[h, j] + query * grad_logit
+                    add_to(grad_table, tokens[j], grad_token)
+                    add_to(grad_positions, distances[j], grad_token)
+                add_to(grad_queries, g * heads + h, grad_query)

@@ -29,8 +29,8 @@ def mine(
         _mine(bounds, edges, first, shortest, seed, hops, lengths)
         return lengths[lengths > 0], hops[np.arange(steps) < lengths[..., None]]
 
-    shares = in_lanes(lambda lane, lanes: [block(first) for first in firsts[lane::lanes]], len(firsts))
-    lengths, hops = zip(*(shares[i % len(shares)][i // len(shares)] for i in range(len(firsts))), strict=True)
+    by_lane = in_lanes(lambda lane, lanes: [block(first) for first in firsts[lane::lanes]], len(firsts))
+    lengths, hops = zip(*(by_lane[i % len(by_lane)][i // len(by_lane)] for i in range(len(firsts))), strict=True)
     return np.concatenate(lengths), np.concatenate(hops)
 
 

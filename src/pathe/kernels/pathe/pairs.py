@@ -42,18 +42,18 @@ class _PairScores(torch.autograd.Function):
     @staticmethod
     def backward(ctx: Any, grad: Tensor) -> tuple[Tensor, Tensor, Tensor]:
         queries, candidates, weights = ctx.saved_tensors
-        by_queries = torch.zeros_like(queries)
-        arrays = grad.contiguous().numpy(), *map(rows, (queries, candidates, by_queries))
+        grad_queries = torch.zeros_like(queries)
+        arrays = grad.contiguous().numpy(), *map(rows, (queries, candidates, grad_queries))
 
         def work(lane: int, lanes: int) -> Tensor:
-            share = torch.zeros_like(candidates)
-            _backward(lane, lanes, *arrays, rows(share))
-            return share
+            partial = torch.zeros_like(candidates)
+            _backward(lane, lanes, *arrays, rows(partial))
+            return partial
 
-        by_candidates = torch.stack(in_lanes(work, len(queries) // 8)).sum(0)
+        grad_candidates = torch.stack(in_lanes(work, len(queries) // 8)).sum(0)
         # relu(z) = z·[z > 0], so the gated sums give the weights' gradient too.
-        by_weights = (queries * by_queries).sum(0) + (candidates * by_candidates).sum(0)
-        return by_queries * weights, by_candidates * weights, by_weights
+        grad_weights = (queries * grad_queries).sum(0) + (candidates * grad_candidates).sum(0)
+        return grad_queries * weights, grad_candidates * weights, grad_weights
 
 
 @kernel
@@ -80,13 +80,13 @@ def _forward(
 
 @kernel
 def _backward(
-    lane: int, lanes: int, grad: np.ndarray, queries: Any, candidates: Any, by_queries: Any, by_candidates: Any
+    lane: int, lanes: int, grad: np.ndarray, queries: Any, candidates: Any, grad_queries: Any, grad_candidates: Any
 ) -> None:
     for first in range(0, len(candidates), _TILE):
         for i in range(len(queries) * lane // lanes, len(queries) * (lane + 1) // lanes):
-            query, by_query = load(queries, i), zero(queries)
+            query, grad_query = load(queries, i), zero(queries)
             for j in range(first, min(first + _TILE, len(candidates))):
                 gated = where_positive(query + load(candidates, j), grad[i, j])
-                by_query += gated
-                add_to(by_candidates, j, gated)
-            add_to(by_queries, i, by_query)
+                grad_query += gated
+                add_to(grad_candidates, j, gated)
+            add_to(grad_queries, i, grad_query)

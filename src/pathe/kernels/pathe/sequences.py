@@ -23,18 +23,18 @@ def _triple(hops: np.ndarray, hop: int) -> int:
 
 
 @kernel
-def _card(members: np.ndarray, first: int, place: int, swaps: np.ndarray, dealt: int) -> int:
-    """The walk at a place of the list that begins at `first`, after so many have been dealt from it.
+def _shuffled(members: np.ndarray, first: int, place: int, swaps: np.ndarray, drawn: int) -> int:
+    """The walk at a place of the list that begins at `first`, after `drawn` steps of a Fisher-Yates shuffle.
 
     A hub's list is too long to copy, so swap k is noted in swaps[k, :2] as (place, walk), and swaps[place, 2] = k. The
     notes are never cleared: one counts only if it is recent, and points back.
     """
     k = swaps[place, 2]
-    return swaps[k, 1] if 0 <= k < dealt and swaps[k, 0] == place else members[first + place]
+    return swaps[k, 1] if 0 <= k < drawn and swaps[k, 0] == place else members[first + place]
 
 
 @kernel
-def pick(
+def sample_walks(
     entities: np.ndarray,
     seed: int,
     bounds: np.ndarray,
@@ -42,7 +42,7 @@ def pick(
     starts: np.ndarray,
     hops: np.ndarray,
     hidden: np.ndarray,
-    sieve: np.ndarray,
+    maybe_hidden: np.ndarray,
     own_starts: np.ndarray,
     own: np.ndarray,
     picks: np.ndarray,
@@ -50,8 +50,8 @@ def pick(
     """Fill picks [entities, views, 2] with each view's walk in and walk out, where they are NO_WALK.
 
     List 4e + 2·side of (bounds, members) holds an entity's mined walks, and the next list its triples. A walk is passed
-    over if it takes a triple that is in the sorted `hidden`, or in the entity's span of `own`. `sieve`, a power of two
-    long, is True at every hidden triple modulo that length.
+    over if it takes a triple that is in the sorted `hidden`, or in the entity's span of `own`. `maybe_hidden`, a power
+    of two long, is True at every hidden triple modulo that length.
     """
     most = picks.shape[1]
     swaps, found = np.empty((0, 3), np.int32), np.zeros(2, np.int64)
@@ -61,19 +61,19 @@ def pick(
         for side in range(2):
             count = 0
             for slot in range(4 * entities[i] + 2 * side, 4 * entities[i] + 2 * side + 2):
-                first, size, dealt = bounds[slot], bounds[slot + 1] - bounds[slot], 0
+                first, size, drawn = bounds[slot], bounds[slot + 1] - bounds[slot], 0
                 if size > len(swaps):
                     swaps = np.empty((2 * size, 3), np.int32)
-                while dealt < size and count < most:
-                    state, choice = below(state, size - dealt)
-                    walk = _card(members, first, choice, swaps, dealt)
-                    last = _card(members, first, size - dealt - 1, swaps, dealt)
-                    swaps[dealt, 0], swaps[dealt, 1], swaps[choice, 2] = choice, last, dealt
-                    dealt += 1
+                while drawn < size and count < most:
+                    state, choice = below(state, size - drawn)
+                    walk = _shuffled(members, first, choice, swaps, drawn)
+                    last = _shuffled(members, first, size - drawn - 1, swaps, drawn)
+                    swaps[drawn, 0], swaps[drawn, 1], swaps[choice, 2] = choice, last, drawn
+                    drawn += 1
                     visible = True
                     for hop in range(*_span(starts, walk)):
                         triple = _triple(hops, hop)
-                        if sieve[triple & (len(sieve) - 1)]:
+                        if maybe_hidden[triple & (len(maybe_hidden) - 1)]:
                             visible &= hidden[np.searchsorted(hidden, triple, "right") - 1] != triple
                         for k in range(own_starts[i], own_starts[i + 1]):
                             visible &= own[k] != triple
@@ -95,8 +95,8 @@ def pick(
 
 
 @kernel
-def spell(
-    focus: np.ndarray,
+def write_tokens(
+    anchors: np.ndarray,
     pairs: np.ndarray,
     starts: np.ndarray,
     hops: np.ndarray,
@@ -105,7 +105,7 @@ def spell(
     tokens: np.ndarray,
     distances: np.ndarray,
 ) -> None:
-    """Write the sequences `e r … focus … r e` of the [S, 2] pairs of walks one after another."""
+    """Write the sequences `e r … anchor … r e` of the [S, 2] pairs of walks one after another."""
     at = 0
     for s in range(len(pairs)):
         inward, outward = pairs[s, 0], pairs[s, 1]
@@ -116,7 +116,7 @@ def spell(
                 tokens[at], tokens[at + 1] = num_relations + triples[triple, 0], triples[triple, 1]
                 at += 2
         centre = at
-        tokens[at] = num_relations + focus[s]
+        tokens[at] = num_relations + anchors[s]
         at += 1
         if outward != NO_WALK:
             for hop in range(*_span(starts, outward)):

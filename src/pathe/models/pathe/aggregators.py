@@ -11,7 +11,7 @@ from torch import Tensor, nn
 from pathe.kernels.bags import bag_sums
 from pathe.kernels.segments import padded, take
 from pathe.models.pathe.config import PathEConfig
-from pathe.models.pathe.layers import FAINT, ByLength, attend_from, plain_rows, read_all, read_at, transformer_layers
+from pathe.models.pathe.layers import INIT_STD, ByLength, attend_from, plain_rows, read_all, read_at, transformer_layers
 
 _EPSILON = 1e-7
 
@@ -31,7 +31,7 @@ class Summary(nn.Module):
     def __init__(self, config: PathEConfig) -> None:
         super().__init__()
         width = config.embedding_dim
-        self.token = nn.Parameter(FAINT * torch.randn(width))
+        self.token = nn.Parameter(INIT_STD * torch.randn(width))
         self.layers = transformer_layers(config.num_agg_layers, width, config.num_agg_heads, width, config.dropout)
         for layer in self.layers[1:]:
             layer.load_state_dict(self.layers[0].state_dict())
@@ -53,7 +53,7 @@ class SingleQuery(nn.Module):
 
     def __init__(self, config: PathEConfig) -> None:
         super().__init__()
-        self.token = nn.Parameter(FAINT * torch.randn(config.embedding_dim))
+        self.token = nn.Parameter(INIT_STD * torch.randn(config.embedding_dim))
         self.attention = nn.MultiheadAttention(config.embedding_dim, config.num_agg_heads)
 
     def forward(self, views: Tensor, groups: np.ndarray) -> Tensor:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from pathe.config import check_range
-from pathe.errors import PatheError
+from pathe.errors import PatheError, option
 from pathe.graph.walks import LIMITS, Mining
 from pathe.models.tasks import Task
 
@@ -81,13 +81,13 @@ class PathEConfig:
         if not shares[self.task]:
             raise PatheError(
                 f"model.loss_weight is {self.loss_weight}, which leaves the {self.task} task untrained; "
-                "set it to auto, or change --task"
+                f"set it to auto, or change {option('task')}"
             )
         for field, task in (("loss", "link"), ("label_smoothing", "relation"), ("class_weights", "relation")):
             if not shares[task] and getattr(self, field) != getattr(PathEConfig, field):
                 raise PatheError(
                     f"model.{field} is {getattr(self, field)}, but acts only on the {task} loss, which has no weight; "
-                    f"leave it out, use --task {task}, or train both with a model.loss_weight between 0 and 1"
+                    f"leave it out, use {option('task', task)}, or train both with a model.loss_weight between 0 and 1"
                 )
 
     @property

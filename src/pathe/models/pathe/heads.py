@@ -26,23 +26,23 @@ _CELLS_AT_ONCE = 1 << 21
 
 
 class Heads:
-    def __init__(self, network: Network, embedded: Embedded, kinds: np.ndarray | None = None) -> None:
-        """kinds: each entity's row of `embedded`, if they share rows. Those that do then tie exactly."""
+    def __init__(self, network: Network, embedded: Embedded, rows: np.ndarray | None = None) -> None:
+        """rows: each entity's row of `embedded`, if they share rows. Those that do then tie exactly."""
         self.network, self.vectors, self.views = network, embedded.vectors, embedded.views
         self.groups = np.concatenate([[0], np.cumsum(embedded.sizes)])
-        self.kinds = np.arange(len(self.vectors)) if kinds is None else kinds
+        self.rows = np.arange(len(self.vectors)) if rows is None else rows
         from_head, from_relation, from_tail = network.link_hidden.weight.chunk(3, dim=1)
         self.maps = from_head, from_tail
 
         def term(weight: Tensor) -> Tensor:
-            return self.vectors @ weight.T if kinds is None else take(self.vectors @ weight.T, kinds)
+            return self.vectors @ weight.T if rows is None else take(self.vectors @ weight.T, rows)
 
         as_head = term(from_head)
         self.relations = linear(network.link_relations, from_relation, network.link_hidden.bias)
         self.terms = as_head, term(from_tail)
 
     def embeddings(self, entities: np.ndarray) -> Tensor:
-        return take(self.vectors, self.kinds[entities])
+        return take(self.vectors, self.rows[entities])
 
     def relation_logits(self, heads: np.ndarray, tails: np.ndarray) -> Tensor:
         """[n, R] for n pairs."""
@@ -64,60 +64,63 @@ class Heads:
         """[Q, C] link scores: the anchors at `end`, and the `chosen` entities of `rivals`, or all, at the other."""
         queries = take(self.terms[end], anchors) + take(self.relations, relations)
         if self.network.context:
-            return self._in_tiles(end, queries, self.kinds[anchors], rivals, chosen)
+            return self._in_tiles(end, queries, self.rows[anchors], rivals, chosen)
         candidates = rivals.terms[1 - end] if chosen is None else take(rivals.terms[1 - end], chosen)
         output = self.network.link_output
         return pair_scores(queries, candidates, output.weight[0]).add_(output.bias)
 
-    def _views_of(self, kinds: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """As spans: where the views of each kind begin, and their rows."""
-        firsts, stops = self.groups[kinds], self.groups[kinds + 1]
+    def _views_of(self, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """As spans: where the views of each row of `vectors` begin, and their rows of `views`."""
+        firsts, stops = self.groups[rows], self.groups[rows + 1]
         return np.concatenate([[0], np.cumsum(stops - firsts)]), spans(firsts, stops)[1]
 
     def _updates(self, *ends: np.ndarray) -> list[Tensor]:
         """What the context heads, if any, add to the head and to the tail of each pair."""
         updates = []
         for end, attention in enumerate(self.network.context):
-            views = plain_rows(self.views, *self._views_of(self.kinds[ends[1 - end]]))
+            views = plain_rows(self.views, *self._views_of(self.rows[ends[1 - end]]))
             updates.append(attend_from(attention, self.embeddings(ends[end]), *views))
         return updates
 
-    def _tiles(self, kinds: np.ndarray) -> list[tuple[Tensor, Tensor, Tensor]]:
-        """A few of the kinds at a time: their [n, d] embeddings, their [n, P, d] views, and which views are real."""
-        starts, rows = self._views_of(kinds)
+    def _tiles(self, rows: np.ndarray) -> list[tuple[Tensor, Tensor, Tensor]]:
+        """A few of the rows at a time: their [n, d] embeddings, their [n, P, d] views, and the mask of those."""
+        starts, view_rows = self._views_of(rows)
         size = math.isqrt(_CELLS_AT_ONCE // self.vectors.shape[1])
-        parts = take(self.vectors, kinds), *padded(take(self.views, rows), starts)
+        parts = take(self.vectors, rows), *padded(take(self.views, view_rows), starts)
         return list(zip(*(part.split(size) for part in parts), strict=True))
 
     def _in_tiles(
-        self, end: int, queries: Tensor, kinds: np.ndarray, rivals: "Heads", chosen: np.ndarray | None
+        self, end: int, queries: Tensor, rows: np.ndarray, rivals: "Heads", chosen: np.ndarray | None
     ) -> Tensor:
         context, output, maps = self.network.context, self.network.link_output, self.maps
 
-        def score(terms: Tensor, asking: tuple[Tensor, ...], answering: tuple[Tensor, ...]) -> Tensor:
-            hidden = _read(context[1 - end], maps[1 - end], answering[0], *asking[1:])
-            hidden = hidden + _read(context[end], maps[end], asking[0], *answering[1:]).transpose(0, 1)
-            return output(hidden.add_(terms[:, None]).add_(answering[0] @ maps[1 - end].T).relu_())[..., 0]
+        def score(terms: Tensor, anchor_tile: tuple[Tensor, ...], candidate_tile: tuple[Tensor, ...]) -> Tensor:
+            (anchors, *anchor_views), (candidates, *candidate_views) = anchor_tile, candidate_tile
+            hidden = _cross_attention(context[1 - end], maps[1 - end], candidates, *anchor_views)
+            hidden = hidden + _cross_attention(context[end], maps[end], anchors, *candidate_views).transpose(0, 1)
+            return output(hidden.add_(terms[:, None]).add_(candidates @ maps[1 - end].T).relu_())[..., 0]
 
         def tile(*arguments: Any) -> Tensor:
             # Training computes a tile again for its gradient, so that it never holds the whole hidden layer.
             return checkpoint(score, *arguments, use_reentrant=False) if queries.requires_grad else score(*arguments)
 
-        distinct, columns = np.unique(rivals.kinds if chosen is None else rivals.kinds[chosen], return_inverse=True)
-        asking, answering = self._tiles(kinds), rivals._tiles(distinct)
-        lines = zip(queries.split(len(asking[0][0])), asking, strict=True)
-        scores = torch.cat([torch.cat([tile(*line, column) for column in answering], dim=1) for line in lines])
+        distinct, columns = np.unique(rivals.rows if chosen is None else rivals.rows[chosen], return_inverse=True)
+        anchor_tiles, candidate_tiles = self._tiles(rows), rivals._tiles(distinct)
+        strips = []
+        for terms, anchor_tile in zip(queries.split(len(anchor_tiles[0][0])), anchor_tiles, strict=True):
+            strips.append(torch.cat([tile(terms, anchor_tile, candidates) for candidates in candidate_tiles], dim=1))
+        scores = torch.cat(strips)
         return scores.index_select(1, torch.tensor(columns, device=scores.device))
 
 
-def _read(attention: Any, to_hidden: Tensor, readers: Tensor, views: Tensor, real: Tensor) -> Tensor:
-    """[m, n, d]: `to_hidden` of the attention from each of [n, d] readers to each of [m, P, d] sets of views."""
+def _cross_attention(attention: Any, to_hidden: Tensor, query_states: Tensor, views: Tensor, mask: Tensor) -> Tensor:
+    """[m, n, d]: `to_hidden` of the attention from each of [n, d] states to each of [m, P, d] sets of views."""
     split = attention.num_heads, attention.head_dim
     inputs = zip(
-        (readers, views, views), attention.in_proj_weight.chunk(3), attention.in_proj_bias.chunk(3), strict=True
+        (query_states, views, views), attention.in_proj_weight.chunk(3), attention.in_proj_bias.chunk(3), strict=True
     )
     queries, keys, values = (linear(*arguments).unflatten(-1, split) for arguments in inputs)
     logits = torch.einsum("nhs,mphs->mphn", queries / attention.head_dim**0.5, keys)
-    shares = logits.masked_fill(~real[..., None, None], -torch.inf).softmax(1)
+    weights = logits.masked_fill(~mask[..., None, None], -torch.inf).softmax(1)
     values = torch.einsum("mphs,dhs->mphd", values, (to_hidden @ attention.out_proj.weight).unflatten(1, split))
-    return torch.baddbmm(to_hidden @ attention.out_proj.bias, shares.flatten(1, 2).mT, values.flatten(1, 2))
+    return torch.baddbmm(to_hidden @ attention.out_proj.bias, weights.flatten(1, 2).mT, values.flatten(1, 2))

@@ -19,7 +19,7 @@ from pathe.kernels.dense import linear_of_relu
 from pathe.kernels.pathe.attention import Ragged, attend
 from pathe.kernels.segments import owners, take
 
-FAINT = 0.1
+INIT_STD = 0.1
 """The initial scale of the positions and the summary token, which must not outweigh what tells entities apart."""
 _TOKENS_AT_ONCE = 1024
 """So few that a layer's intermediate results stay in the processor's cache."""
@@ -75,27 +75,29 @@ def read_all(layer: Any, batches: ByLength, states: Tensor, inputs: Tensor | Non
     return torch.cat(outputs)
 
 
-def attend_from(attention: Any, focus: Tensor, table: Tensor, positions: Tensor, ragged: Ragged) -> Tensor:
-    """[S, d]: multi-head attention to each sequence from its group's row of `focus`."""
-    heads, size, width = attention.num_heads, attention.head_dim, focus.shape[1]
+def attend_from(attention: Any, query_states: Tensor, table: Tensor, positions: Tensor, ragged: Ragged) -> Tensor:
+    """[S, d]: multi-head attention to each sequence from its group's row of `query_states`."""
+    heads, size, width = attention.num_heads, attention.head_dim, query_states.shape[1]
     to_query, to_key, to_value = attention.in_proj_weight.view(3, heads, size, width)
     # The key's bias adds the same to every logit.
     query_bias, _, value_bias = attention.in_proj_bias.view(3, width)
     from_key = to_key.mT / size**0.5
-    queries = linear(focus, (from_key @ to_query).flatten(0, 1), (from_key @ query_bias.view(heads, size, 1)).flatten())
+    queries = linear(
+        query_states, (from_key @ to_query).flatten(0, 1), (from_key @ query_bias.view(heads, size, 1)).flatten()
+    )
     mixed = attend(queries.view(-1, heads, width), table, positions, ragged)
     to_output = torch.einsum("ohs,hsd->ohd", attention.out_proj.weight.view(width, heads, size), to_value)
     return linear(mixed.flatten(1), to_output.flatten(1), attention.out_proj(value_bias))
 
 
-def read_at(layer: Any, focus: Tensor, table: Tensor, positions: Tensor, ragged: Ragged) -> Tensor:
-    """[S, d]: the layer's output at one token of each sequence, whose input is its group's row of `focus`."""
-    attended = attend_from(layer.self_attn, focus, table, positions, ragged)
-    return _after_attention(layer, attended, take(focus, owners(ragged.groups)))
+def read_at(layer: Any, query_states: Tensor, table: Tensor, positions: Tensor, ragged: Ragged) -> Tensor:
+    """[S, d]: the layer's output at one token of each sequence, whose input is its group's row of `query_states`."""
+    attended = attend_from(layer.self_attn, query_states, table, positions, ragged)
+    return _after_attention(layer, attended, take(query_states, owners(ragged.groups)))
 
 
 def plain_rows(table: Tensor, starts: np.ndarray, tokens: np.ndarray) -> tuple[Tensor, Tensor, Ragged]:
-    """The last arguments of `read_at` or `attend_from` for sequences with no positions, each with its own focus."""
+    """The last arguments of `read_at` or `attend_from` for sequences with no positions, each with its own query."""
     ragged = Ragged(np.arange(len(starts)), starts, tokens.astype(np.int32), np.zeros(len(tokens), np.int32))
     return table, torch.zeros_like(table[:1]), ragged
 

@@ -22,9 +22,10 @@ def link_losses(name: str, positives: Tensor, queries: np.ndarray, scores: Tenso
     """[n]: the loss of each answer. queries: [n], its row of the [Q, K] scores, which the caller gives up."""
     if name == "ce":
         return softplus(take(log_sum_exp(scores.add_(log_weights)), queries) - positives)
-    margin, sharpness = MARGINS[name], float(name == "nssa")
-    shares = (sharpness * scores.detach() + log_weights).masked_fill_(scores == MASKED, MASKED).softmax(1)
-    return (softplus(-positives - margin) + take((shares * softplus(scores + margin)).sum(1), queries)) / 2
+    margin, adversarial = MARGINS[name], float(name == "nssa")
+    logits = (adversarial * scores.detach() + log_weights).masked_fill_(scores == MASKED, MASKED)
+    negative_losses = (logits.softmax(1) * softplus(scores + margin)).sum(1)
+    return (softplus(-positives - margin) + take(negative_losses, queries)) / 2
 
 
 def relation_loss(config: PathEConfig, graph: Graph, logits: Tensor, relations: np.ndarray) -> Tensor:

@@ -63,8 +63,8 @@ class PathE(Model):
     def matrices(self) -> list[Tensor]:
         if not self.config.muon:
             return []
-        named = self.network.named_parameters()
-        return [weight for name, weight in named if weight.dim() == 2 and not _NO_INNER_MAP.search(name)]
+        parameters = self.network.named_parameters()
+        return [weight for name, weight in parameters if weight.dim() == 2 and not _NO_INNER_MAP.search(name)]
 
     def loss(self, graph: Graph, triples: np.ndarray, hiding: Hiding, rng: np.random.Generator) -> Tensor:
         config, shares = self.config, self.config.shares
@@ -79,31 +79,33 @@ class PathE(Model):
         seed = int(rng.integers(2**63))
         ragged = WalkIndex.of(graph, config.mining).draw(entities, config.paths_per_entity, seed, hidden)
         uncounted = None if hidden is None else directed(graph.triples[hidden], graph.num_relations)
-        bound = Heads(self.network, self.network(graph.counts, ragged, uncounted))
+        scoring = Heads(self.network, self.network(graph.counts, ragged, uncounted))
 
         losses = {}
         if shares["link"]:
-            losses["link"] = self._link_loss(graph, bound, entities, (heads, relations, tails), rivals, log_weights)
+            losses["link"] = self._link_loss(graph, scoring, entities, (heads, relations, tails), rivals, log_weights)
         if shares["relation"]:
-            losses["relation"] = relation_loss(config, graph, bound.relation_logits(heads, tails), relations)
+            losses["relation"] = relation_loss(config, graph, scoring.relation_logits(heads, tails), relations)
         return torch.stack([shares[task] * loss for task, loss in losses.items()]).sum()
 
     def _link_loss(
         self,
         graph: Graph,
-        bound: Heads,
+        scoring: Heads,
         entities: np.ndarray,
         triples: tuple[np.ndarray, np.ndarray, np.ndarray],
         rivals: np.ndarray,
         log_weights: np.ndarray,
     ) -> Tensor:
         """Each answer against the rivals that the graph does not state. All are given by their place in `entities`."""
-        positives, losses = bound.link_scores(*triples), []
+        positives, losses = scoring.link_scores(*triples), []
         for end, anchors in enumerate(triples[::2]):
             keys, queries = np.unique(anchors * graph.num_relations + triples[1], return_inverse=True)
-            anchors, asked = np.divmod(keys, graph.num_relations)
-            scores = bound.against(end, anchors, asked, bound, rivals)
-            stated = graph.answers_among(entities[anchors], asked + end * graph.num_relations, entities[rivals])
+            anchors, query_relations = np.divmod(keys, graph.num_relations)
+            scores = scoring.against(end, anchors, query_relations, scoring, rivals)
+            stated = graph.answers_among(
+                entities[anchors], query_relations + end * graph.num_relations, entities[rivals]
+            )
             scores.detach()[stated] = MASKED
             losses.append(link_losses(self.config.loss, positives, queries, scores, scores.new_tensor(log_weights)))
         return torch.cat(losses).mean()

@@ -21,7 +21,7 @@ from pathe.models.pathe.aggregators import AGGREGATORS
 from pathe.models.pathe.config import PathEConfig
 from pathe.models.pathe.hidden import counts_without
 from pathe.models.pathe.layers import (
-    FAINT,
+    INIT_STD,
     ByLength,
     attention_inputs,
     offsets,
@@ -58,12 +58,12 @@ class Encoder(nn.Module):
 
     def __init__(self, config: PathEConfig) -> None:
         super().__init__()
-        width, self.counting = config.embedding_dim, config.positions
+        width, self.position_scheme = config.embedding_dim, config.positions
         if config.positions == "none":
             self.register_buffer("positions", torch.zeros(1, width), persistent=False)
         else:
             farthest = (2 if config.positions == "relative" else 4) * config.walk_steps
-            self.positions = nn.Parameter(FAINT * torch.randn(farthest + 1, width))
+            self.positions = nn.Parameter(INIT_STD * torch.randn(farthest + 1, width))
         sizes = config.num_encoder_layers, width, config.nhead, config.dim_feedforward
         self.layers, self.norm = transformer_layers(*sizes, config.dropout), nn.LayerNorm(width)
         for matrix in self.layers.parameters():
@@ -77,16 +77,16 @@ class Encoder(nn.Module):
         """[S, d]: the views."""
         *early, last = self.layers
         centres = np.flatnonzero(ragged.distances == 0)
-        if self.counting == "left_to_right":
+        if self.position_scheme == "left_to_right":
             # An entity's position now differs between its sequences, so they share no query.
             ragged = ragged._replace(groups=np.arange(len(ragged.starts)), distances=offsets(ragged.starts))
-        elif self.counting == "none":
+        elif self.position_scheme == "none":
             ragged = ragged._replace(distances=np.zeros_like(ragged.distances))
         if not early:
             firsts = centres[ragged.groups[:-1]]
             own = (
                 take(self.positions, ragged.distances[firsts])
-                if self.counting == "left_to_right"
+                if self.position_scheme == "left_to_right"
                 else self.positions[0]
             )
             return self.norm(read_at(last, take(table, ragged.tokens[firsts]) + own, table, self.positions, ragged))
@@ -106,8 +106,8 @@ class Encoder(nn.Module):
         states = read_all(early[0], batches, states, bag_sums(pairs, torch.cat(inputs)))
         for layer in early[1:]:
             states = read_all(layer, batches, states)
-        focus = take(states, batches.places[centres])
-        return self.norm(read_at(last, focus, *plain_rows(states, ragged.starts, batches.places)))
+        query_states = take(states, batches.places[centres])
+        return self.norm(read_at(last, query_states, *plain_rows(states, ragged.starts, batches.places)))
 
 
 def _distinct(tokens: np.ndarray, count: int) -> np.ndarray:
@@ -129,7 +129,7 @@ class Network(nn.Module):
         self.aggregator = AGGREGATORS[config.ent_aggregation](config)
         self.link_relations = nn.Parameter(torch.randn(num_relations, width))
         self.link_hidden, self.link_output = nn.Linear(3 * width, width), nn.Linear(width, 1)
-        # The score starts as a sum of penalties, each of which a relation can hold against a kind of entity.
+        # The score starts as a sum of penalties, each of which a relation can hold against some entities.
         nn.init.constant_(self.link_output.weight, -4 / width**0.5)
         if config.loss in MARGINS:
             # The penalties add up to about √d. A binary loss would remove so large an offset by silencing every unit.
@@ -160,8 +160,9 @@ class Network(nn.Module):
         rows = np.empty(num_relations + count, np.int32)  # only the places of tokens are touched
         used = _distinct(ragged.tokens, len(rows))
         entities = used[used >= num_relations] - num_relations
-        projected, kinds = project(entities)
-        rows[:num_relations], rows[num_relations + entities] = np.arange(num_relations), num_relations + kinds
+        projected, token_rows = project(entities)
+        rows[:num_relations] = np.arange(num_relations)
+        rows[num_relations + entities] = num_relations + token_rows
         table = torch.cat([self.path_relations, projected])
         views = self.encoder(table, ragged._replace(tokens=rows.take(ragged.tokens)))
         kept = views if self.context else views.new_empty(0, views.shape[1])

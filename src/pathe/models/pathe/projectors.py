@@ -30,9 +30,9 @@ class Mixture(nn.Module):
 
     def forward(self, counts: csr_array) -> Tensor:
         """[n, d] from [n, R]."""
-        counts, kinds = distinct_rows(counts)
+        counts, rows = distinct_rows(counts)
         hidden = bag_sums(counts, self.attention.weight.T).add_(self.attention.bias).tanh_()
-        return take(self.attention2(hidden).softmax(1)[:, 1:] @ (self.features @ self.weights), kinds)
+        return take(self.attention2(hidden).softmax(1)[:, 1:] @ (self.features @ self.weights), rows)
 
 
 class Projector(nn.Module):
@@ -46,11 +46,11 @@ class Projector(nn.Module):
     def forward(self, counts: csr_array) -> tuple[Tensor, np.ndarray]:
         """A table of tokens, and the row of each entity in it. counts: [n, 2R], outgoing first."""
         # Without dropout, entities with equal counts share a token.
-        counts, kinds = (counts, np.arange(counts.shape[0])) if self.dropout.p else distinct_rows(counts)
+        counts, rows = (counts, np.arange(counts.shape[0])) if self.dropout.p else distinct_rows(counts)
         values = counts.data.astype(np.float32)
         values = self.dropout(torch.from_numpy(np.log1p(values) if self.log_counts else values)).numpy()
         hidden = self._fuse(csr_array((values, counts.indices, counts.indptr), shape=counts.shape))
-        return leaky_relu_(self.mlp2(leaky_relu_(hidden))), kinds
+        return leaky_relu_(self.mlp2(leaky_relu_(hidden))), rows
 
     def _fuse(self, counts: csr_array) -> Tensor:
         incoming, outgoing, half = self.incoming, self.outgoing, counts.shape[1] // 2

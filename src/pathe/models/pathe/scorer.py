@@ -33,12 +33,12 @@ class PathEScorer(Scorer):
         self.index = WalkIndex.of(graph, config.mining)
         # A product of matrices may round equal rows differently, so equal inputs are embedded once and tie exactly.
         ordered = config.positions == "left_to_right", config.ent_aggregation == "recurrent"
-        distinct, kinds = graph.derived(
+        distinct, rows = graph.derived(
             ("distinct inputs", config.mining, config.paths_per_entity, ordered),
             lambda: self._distinct_inputs(*ordered),
         )
         with torch.no_grad():
-            self.heads = Heads(network, self._embed(distinct), kinds)
+            self.heads = Heads(network, self._embed(distinct), rows)
 
     def _embed(self, entities: np.ndarray) -> Embedded:
         network, counts, count = self.network, self.graph.counts, self.graph.num_entities
@@ -86,15 +86,15 @@ class PathEScorer(Scorer):
     def scores(self, queries: np.ndarray, candidates: np.ndarray | None = None) -> Tensor:
         return self._against_all(self.heads, queries[:, 0], queries[:, 1])
 
-    def _against_all(self, asking: Heads, anchors: np.ndarray, types: np.ndarray) -> Tensor:
+    def _against_all(self, anchor_heads: Heads, anchors: np.ndarray, types: np.ndarray) -> Tensor:
         backward, relations = np.divmod(types, self.graph.num_relations)
         ends = np.unique(backward).tolist()
         if len(ends) == 1:
-            return asking.against(ends[0], anchors, relations, self.heads)
+            return anchor_heads.against(ends[0], anchors, relations, self.heads)
         scores = self.heads.vectors.new_empty(len(anchors), self.graph.num_entities)
         for end in ends:
             these = np.flatnonzero(backward == end)
-            scores[these] = asking.against(end, anchors[these], relations[these], self.heads)
+            scores[these] = anchor_heads.against(end, anchors[these], relations[these], self.heads)
         return scores
 
     @torch.no_grad()

@@ -11,10 +11,10 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from pathe.graph.graph import Graph
-from pathe.graph.walks import Mining, mine_walks
+from pathe.graph.walks import Mining, walks_of
 from pathe.kernels.grouping import grouped
 from pathe.kernels.pathe.attention import Ragged
-from pathe.kernels.pathe.sequences import NO_WALK, pick, spell
+from pathe.kernels.pathe.sequences import NO_WALK, sample_walks, write_tokens
 from pathe.kernels.threads import in_lanes
 
 
@@ -39,7 +39,7 @@ class WalkIndex:
     @classmethod
     def of(cls, graph: Graph, mining: Mining) -> "WalkIndex":
         def build() -> WalkIndex:
-            walks, triples = mine_walks(graph, mining), np.require(graph.triples, np.int32, ["C", "W"])
+            walks, triples = walks_of(graph, mining), np.require(graph.triples, np.int32, ["C", "W"])
             heads, _, tails = triples.T
             ends = tails[walks.hops[walks.starts[1:] - 1]], tails, heads[walks.hops[walks.starts[:-1]]], heads
             slots = np.concatenate([4 * entities + slot for slot, entities in enumerate(ends)])
@@ -62,27 +62,30 @@ class WalkIndex:
         No sequence takes a triple whose row is in `hidden`, or in the entity's row of `own` [entities, triples].
         """
         entities, hidden = entities.astype(np.int64), np.sort([] if hidden is None else hidden).astype(np.int32)
-        sieve = np.zeros(64 << len(hidden).bit_length(), bool)
-        sieve[hidden % len(sieve)] = True
+        maybe_hidden = np.zeros(64 << len(hidden).bit_length(), bool)
+        maybe_hidden[hidden % len(maybe_hidden)] = True
         own = csr_array((len(entities), 1)) if own is None else own
         picks = np.full((len(entities), views, 2), NO_WALK, np.int32)
-        lists = self.bounds, self.members, self.starts, self.hops, hidden, sieve
+        lists = self.bounds, self.members, self.starts, self.hops, hidden, maybe_hidden
         own_starts, own_triples = own.indptr.astype(np.int64), own.indices.astype(np.int64)
-        _in_spans(
-            lambda a, b: pick(entities[a:b], seed, *lists, own_starts[a:], own_triples, picks[a:b]), len(picks), 256
-        )
 
-        real = (picks[..., 0] != NO_WALK) | (picks[..., 1] != NO_WALK)
-        real[:, 0] = True
-        pairs, counts = picks[real], real.sum(1)
+        def sample(first: int, stop: int) -> None:
+            sample_walks(entities[first:stop], seed, *lists, own_starts[first:], own_triples, picks[first:stop])
+
+        _in_spans(sample, len(picks), 256)
+
+        filled = (picks[..., 0] != NO_WALK) | (picks[..., 1] != NO_WALK)
+        filled[:, 0] = True
+        pairs, counts = picks[filled], filled.sum(1)
         mined = self.starts.take(pairs + 1, mode="clip") - self.starts.take(pairs, mode="clip")
         steps = np.where(pairs == NO_WALK, 0, np.maximum(mined, 1))
         starts = np.concatenate([[0], np.cumsum(2 * (steps[:, 0] + steps[:, 1]) + 1)])
         tokens, distances = np.empty((2, starts[-1]), np.int32)
-        focus, walks = entities.repeat(counts), (self.starts, self.hops, self.triples, self.num_relations)
-        _in_spans(
-            lambda a, b: spell(focus[a:b], pairs[a:b], *walks, tokens[starts[a] :], distances[starts[a] :]),
-            len(pairs),
-            1024,
-        )
+        anchors, walks = entities.repeat(counts), (self.starts, self.hops, self.triples, self.num_relations)
+
+        def write(first: int, stop: int) -> None:
+            offset = starts[first]
+            write_tokens(anchors[first:stop], pairs[first:stop], *walks, tokens[offset:], distances[offset:])
+
+        _in_spans(write, len(pairs), 1024)
         return Ragged(np.concatenate([[0], np.cumsum(counts)]), starts, tokens, distances)
