@@ -19,7 +19,7 @@ from pathe.training.examples import Examples, HeldOut
 
 SHARE = 0.04
 """Of a run's work, what calibration aims to take."""
-FEWEST_QUERIES, MOST_QUERIES = 768, 6000
+FEWEST_QUERIES, MOST_QUERIES = 1000, 6000
 _FITTING_SECONDS = 1.0
 """Kept for the fit itself under a time limit."""
 _PROBE = 16

@@ -29,8 +29,7 @@ class Confidence:
 
     def one_way(self, edges: np.ndarray, evidence: np.ndarray) -> np.ndarray:
         """[n] confidences of [n, 3] edges as answers. Within a query, they never fall as the score rises."""
-        with one_thread():
-            return self.calibrator.answer_logits(Evidence.of(edges, evidence), self._offsets).sigmoid().numpy()
+        return self._one_way(Evidence.of(edges, evidence))
 
     def both_ways(self, triples: np.ndarray, from_head: np.ndarray, from_tail: np.ndarray) -> np.ndarray:
         """[n] confidences of [n, 3] triples, from the evidence of asking for their tails and for their heads."""
@@ -41,5 +40,8 @@ class Confidence:
 
     def of_answers(self, queries: np.ndarray, scores: Tensor, owners: np.ndarray, answers: np.ndarray) -> np.ndarray:
         """[n]: `one_way` of the `open_evidence`."""
-        edges = np.column_stack([queries[owners], answers])
-        return self.one_way(edges, self.open_evidence(queries, scores, owners, answers))
+        return self._one_way(open_evidence(self.graph, queries, scores, owners, answers))
+
+    def _one_way(self, evidence: Evidence) -> np.ndarray:
+        with one_thread():
+            return self.calibrator.answer_logits(evidence, self._offsets).sigmoid().numpy()
