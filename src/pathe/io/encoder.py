@@ -30,6 +30,11 @@ class SentenceEncoder:
     name: str = DEFAULT_ENCODER
     """A folder, or a name on the model hub."""
 
+    @staticmethod
+    def named(name: str) -> "SentenceEncoder":
+        """The word `default` stands for all-MiniLM-L6-v2."""
+        return SentenceEncoder(DEFAULT_ENCODER if name == "default" else name)
+
     def __call__(self, texts: list[str]) -> np.ndarray:
         """float16 [texts, width]: a unit vector for each text."""
         return _encode(self.name, texts)

@@ -61,8 +61,7 @@ def augment(graph: Graph, kinds: Sequence[str], encoder: Encoder | None = None) 
     table, present = graph.table, kinds_in(graph.table, kinds, encoder)
     if not table or not present:
         return Augmented(graph=graph, num_entities=graph.num_entities, kinds=())
-    edges = {kind: _edges(table, kind, encoder) for kind in present}
-    return graph.derived((Augmented, *edges.values()), lambda: _joined(graph, table, edges))
+    return _joined(graph, table, {kind: _edges(table, kind, encoder) for kind in present})
 
 
 def joined_rows(table: EntityTable, kind: str, encoder: Encoder | None, among: np.ndarray) -> np.ndarray:
