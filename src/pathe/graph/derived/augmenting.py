@@ -17,7 +17,8 @@ from pathe.graph.derived.words import Texts, numbered, read_texts
 from pathe.graph.entities import EntityTable
 from pathe.graph.graph import Graph
 
-KINDS = "mentions", "names", "similar", "meaning", "types", "categories", "numbers"
+TEXT_KINDS = "mentions", "names", "similar", "meaning"
+KINDS = *TEXT_KINDS, "types", "categories", "numbers"
 """Of derived edges. "meaning" needs a sentence encoder."""
 MARK = "~"
 """Begins the label of a derived relation or node. It is repeated until no label of the user's begins so."""
@@ -82,8 +83,7 @@ def joined_rows(table: EntityTable, kind: str, encoder: Encoder | None, among: n
 def _edges(table: EntityTable, kind: str, encoder: Encoder | None) -> _Edges:
     found, key = _found.setdefault(table, {}), (kind, encoder) if kind == "meaning" else kind
     if key not in found:
-        is_text = kind in ("mentions", "names", "similar", "meaning")
-        found[key] = _text_edges(table, kind, encoder) if is_text else _attribute_edges(table, kind)
+        found[key] = _text_edges(table, kind, encoder) if kind in TEXT_KINDS else _attribute_edges(table, kind)
     return found[key]
 
 
