@@ -15,14 +15,18 @@ from pathe.models.confidence.calibrator import Network, both_ways_logits, one_wa
 from pathe.models.confidence.evidence import joined
 from pathe.models.confidence.fitting import Labels, loss, minimise
 from pathe.models.protocol import Model
+from pathe.training.clock import MARGIN
 from pathe.training.examples import Examples, HeldOut
 
 SHARE = 0.04
 """Of a run's work, what calibration aims to take."""
 FEWEST_QUERIES, MOST_QUERIES = 1000, 6000
-_FITTING_SECONDS = 1.0
+_FITTING_SECONDS = 0.5
 """Kept for the fit itself under a time limit."""
 _PROBE = 16
+"""Queries that are timed under a time limit."""
+_TOO_FEW = 64
+"""With fewer queries than this, a fit is not worth its time."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -64,18 +68,19 @@ def calibrate(
     if not _is_calibrated(model):
         return None
     general, valid = Calibrator.general(), valid[~graph.contains(valid)]
-    if not len(valid) or (deadline is not None and deadline - time.monotonic() < _FITTING_SECONDS):
+    last_search = np.inf if deadline is None else deadline - MARGIN - _FITTING_SECONDS
+    if not len(valid) or time.monotonic() > last_search:
         return general
     held_out = HeldOut(scorer=model.eval().scorer(graph), graph=graph, triples=valid)
     # A query that ranks every entity costs about as much as training on a triple, and each is followed by a second.
     queries = np.clip(SHARE * trained_on / 2, FEWEST_QUERIES, MOST_QUERIES) / max(1, graph.num_entities / 200_000)
-    queries = min(queries, 8 * len(valid) + 64)
+    queries = min(max(queries, _TOO_FEW), _TOO_FEW + 8 * len(valid))
     if deadline is not None:
         began = time.monotonic()
         held_out.scorer.full_scores(np.resize(valid[:, :2], (_PROBE, 2)))
         now = time.monotonic()
-        queries = min(queries, (deadline - now - _FITTING_SECONDS) / (3 * (now - began) / _PROBE))
-    return _fit([held_out], general, OWN, int(queries)) if queries >= 4 * _PROBE else general
+        queries = min(queries, (last_search - now) / (3 * (now - began) / _PROBE))
+    return _fit([held_out], general, OWN, int(queries)) if queries >= _TOO_FEW else general
 
 
 @torch.no_grad()
