@@ -16,6 +16,8 @@ log = logging.getLogger(__name__)
 
 ANY_TYPE = -1
 """In place of an edge type, for an entity that is given with no relation."""
+_MISFIT = 2
+"""What the wrong type counts against an entity, where another spelling of its name counts 1."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -95,12 +97,17 @@ class Names:
         place = ["text", "edge_type"]
         matches = asked.unique().with_columns(key=pl.col("text").str.to_lowercase()).join(self._by_name, on="key")
         misfit = self.misfits(matches["entity"].to_numpy(), matches["edge_type"].to_numpy())
-        flaws = 2 * pl.Series(misfit).cast(pl.Int8) + (matches["name"] != matches["text"])
+        flaws = _MISFIT * pl.Series(misfit).cast(pl.Int8) + (matches["name"] != matches["text"])
         matches = matches.with_columns(flaws=flaws)
         best = matches.filter(pl.col("flaws") == pl.col("flaws").min().over(place)).sort(*place, "entity")
         if len(shared := best.filter(pl.len().over(place) > 1)):
+            text, edge_type, entity = shared.select(*place, "entity").row(0)
             first, second = self.graph.entities.gather(shared["entity"][:2])
-            raise PatheError(f"{shared['text'][0]!r} is the name of both {first!r} and {second!r}; give the id instead")
+            neither_fits = shared["flaws"][0] >= _MISFIT
+            advice = (
+                f"neither fits: {self.describe_misfit(entity, edge_type)}" if neither_fits else "give the id instead"
+            )
+            raise PatheError(f"{text!r} is the name of both {first!r} and {second!r}; {advice}")
         if len(respelt := best.filter(pl.col("name") != pl.col("text"))):
             more = f", and likewise {len(respelt) - 1:,} more" if len(respelt) > 1 else ""
             log.info(f"{respelt['text'][0]!r} is taken as {self._shown(respelt['entity'][0])}{more}")
