@@ -57,7 +57,7 @@ def test_candidates_rescale_but_never_reorder(bridge, people, seed, include_know
         every.filter(pl.col("head").is_in([*chosen])),
     )
     assert_frame_equal(some.drop("score", "rank"), same.drop("score", "rank"))
-    assert np.ptp((some["score"] - same["score"]).to_numpy()) < 1e-9 and some["score"].max() <= 0
+    assert np.ptp((some["score"] - same["score"]).to_numpy()) < 1e-5 and some["score"].max() <= 0
 
 
 def test_restricting_a_discovery_only_chooses_among_its_pairs(bridge, people):

@@ -67,7 +67,7 @@ def test_both_ends_can_be_restricted(model, people):
 
 def test_a_sample_of_anchors_estimates_the_same_shares(bridge, people, monkeypatch):
     bound = pathe.Predictor(bridge, people).scoring
-    side = discovery.Direction(bound, bound.graph.relations.index("speaks"))
+    side = discovery.Direction(bound, bound.graph.relations.index("speaks"), most_queries=1000)
     exact = side.marginal(side.counts())
     monkeypatch.setattr(discovery, "SEEDS", 50)
     assert 0 < np.abs(side.marginal(side.counts()) - exact).sum() < 0.3

@@ -75,9 +75,9 @@ def test_via_and_avoid_choose_the_relations_of_paths_and_change_no_score(bridge,
 
     free = pathe.predict(bridge, people, **ADA, explain=True)
     via = pathe.predict(bridge, people, **ADA, via=["works at", "based in"])
-    avoiding = pathe.predict(bridge, people, **ADA, avoid="works at")
+    avoiding = pathe.predict(bridge, people, **ADA, avoid="based in")
     assert used(via) == {"works at", "based in"} < used(free)
-    assert used(avoiding) and "works at" not in used(avoiding)
+    assert used(avoiding) and "based in" not in used(avoiding)
     assert via["score"].equals(free["score"]) and via["explanation"].to_list()[-1] == [NONE_ALLOWED]
     assert used(pathe.score(bridge, people, facts[:20], via="works at")) <= {"works at"}
     with pytest.raises(pathe.PatheError, match="unknown relation 'work at'; nearest: 'works at'"):
@@ -123,11 +123,11 @@ def test_derived_edges_are_marked(monkeypatch, towns):
     derived = [(graph.entities.index_of(label), relation, node) for label in ("person0", "person8")]
     path_graph = replace(
         graph,
-        entities=pl.concat([graph.entities, pl.Series(["age: 30 to 40"])]),
-        relations=(*graph.relations, "age"),
+        entities=pl.concat([graph.entities, pl.Series(["~age: 30 to 40"])]),
+        relations=(*graph.relations, "~age"),
         triples=distinct(np.concatenate([graph.triples, derived])),
     )
-    walks = {1.0: ["person0", "age", "age: 30 to 40", "age of", "person8", "lives in", "town0"]}
+    walks = {1.0: ["person0", "~age", "~age: 30 to 40", "~age of", "person8", "lives in", "town0"]}
     row = explained_by(monkeypatch, facts, ("person0", "lives in", "town0"), walks, path_graph)
     assert row["explanation"] == ["person0 —age (derived)→ age: 30 to 40 ←age (derived)— person8 —lives in→ town0"]
     assert row["paths"][0]["derived"] == [True, True, False]

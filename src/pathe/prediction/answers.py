@@ -11,7 +11,7 @@ from torch import Tensor
 
 from pathe.graph.numbering import NO_TRIPLES
 from pathe.prediction.labels import OPEN
-from pathe.prediction.preselection import stated_finalists
+from pathe.prediction.preselection import likely_relations, stated_finalists
 from pathe.prediction.rows import Rows, as_edges, as_triples, concat
 from pathe.prediction.scoring import Scoring, triples_between
 
@@ -94,6 +94,7 @@ def _best_relations(
             if candidates is None
             else _rescaled(rows, logsumexp(np.where(stated | stray, -np.inf, shares), axis=1))
         )
+    listed &= stated | likely_relations(scoring.graph, pairs, relations, top)
     return _ranked(scoring.triple_scores(triples[listed]).with_columns(query=listed.nonzero()[0]), top)
 
 

@@ -7,14 +7,17 @@ priority is the mean of log P(h) · P(t | h) and log P(t) · P(h | t), two estim
 All of these are over every entity, so restricting the ends only chooses among the pairs.
 """
 
+import logging
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
-from pathe.graph.graph import inverse
+from pathe.errors import option
 from pathe.prediction.scoring import Scoring
+
+log = logging.getLogger(__name__)
 
 SEEDS = 1024
 """The most queries that are asked to estimate P(h) or P(t)."""
@@ -24,6 +27,10 @@ MOST_PAIRS = 1 << 21
 """The search stops widening once it holds this many pairs from each direction."""
 FINALISTS = 2
 """For each pair that is wanted, so many are scored again in full."""
+MOST_ENTITIES = 1 << 16
+"""Up to here the search is exact. It may have to ask the query of every entity, which is quadratic."""
+LARGE_CELLS = 1 << 25
+"""In a larger graph, each step asks only as many queries as have so many scores, or 8 for each pair that is wanted."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,6 +39,8 @@ class Direction:
 
     scoring: Scoring
     type: int
+    most_queries: int
+    """Of one step of the search."""
 
     def counts(self) -> np.ndarray:
         """[N]: the answers that the graph states for each anchor."""
@@ -57,8 +66,9 @@ class Direction:
 
     def marginal(self, weights: np.ndarray) -> np.ndarray:
         """[N]: Σ weight(anchor) · P(answer | anchor), from a systematic sample if the anchors are many."""
-        if np.count_nonzero(weights) > SEEDS:
-            marks = (np.arange(SEEDS) + 0.5) / SEEDS * weights.sum()
+        seeds = min(SEEDS, self.most_queries)
+        if np.count_nonzero(weights) > seeds:
+            marks = (np.arange(seeds) + 0.5) / seeds * weights.sum()
             weights = np.bincount(np.searchsorted(np.cumsum(weights), marks))
         anchors = np.flatnonzero(weights)
         total = np.zeros(self.scoring.graph.num_entities)
@@ -69,8 +79,8 @@ class Direction:
     def best(
         self, log_weights: np.ndarray, anchors: np.ndarray, answers: np.ndarray, size: int
     ) -> tuple[np.ndarray, float]:
-        """The [n ≤ size, 2] pairs of highest log weight + share, and a value that no other pair exceeds."""
-        anchors = anchors[np.argsort(-log_weights[anchors], kind="stable")]
+        """The [n ≤ size, 2] pairs of highest log weight + share, and a value that no other that was seen exceeds."""
+        anchors = anchors[np.argsort(-log_weights[anchors], kind="stable")[: self.most_queries]]
         pairs, values, floor = np.empty((0, 2), np.int64), np.empty(0), -np.inf
         for batch, shares in self.shares(anchors):
             allowed = shares if len(answers) == shares.shape[1] else shares[:, answers]
@@ -118,8 +128,15 @@ def discover(
     """
     graph = scoring.graph
     heads, tails = (np.arange(graph.num_entities) if ids is None else ids for ids in (heads, tails))
-    forward = Direction(scoring, relation)
-    backward = Direction(scoring, int(inverse(np.array(relation), graph.num_relations)))
+    is_exact = graph.num_entities <= MOST_ENTITIES
+    most_queries = graph.num_entities if is_exact else max(LARGE_CELLS // graph.num_entities, 8 * top)
+    if most_queries < max(len(heads), len(tails)):
+        log.info(
+            f"in a graph this large, the search starts from the {most_queries:,} likeliest heads and tails alone; "
+            f"a higher {option('top')} widens it"
+        )
+    forward = Direction(scoring, relation, most_queries)
+    backward = Direction(scoring, relation + graph.num_relations, most_queries)
     head_weights, tail_weights = weigh(forward, backward)
 
     def ranked(pairs: np.ndarray, quick: bool) -> tuple[np.ndarray, np.ndarray]:
@@ -132,14 +149,15 @@ def discover(
             order = order[np.sort(firsts)]
         return pairs[order], priorities[order]
 
-    size = min(FIRST_PAIRS * top, MOST_PAIRS)
+    size = min(FIRST_PAIRS * top, MOST_PAIRS) if is_exact else most_queries
     while True:
         ahead, ahead_floor = forward.best(head_weights, heads, tails, size)
         behind, behind_floor = backward.best(tail_weights, tails, heads, size)
         pairs, priorities = ranked(np.unique(np.concatenate([ahead, behind[:, ::-1]]), axis=0), quick=True)
         # A pair that neither direction listed has at most the mean of their floors.
         unseen = (ahead_floor + behind_floor) / 2
-        if unseen == -np.inf or size >= MOST_PAIRS or (len(pairs) >= top and priorities[top - 1] > unseen):
+        is_settled = unseen == -np.inf or (len(pairs) >= top and priorities[top - 1] > unseen)
+        if is_settled or size >= MOST_PAIRS or not is_exact:
             break
         size = min(8 * size, MOST_PAIRS)
     pairs, priorities = ranked(pairs[: FINALISTS * top], quick=False)

@@ -1,5 +1,6 @@
 """The paths that explain a triple, from its head to its tail, with how often the pattern of each one holds."""
 
+from collections import Counter
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -92,14 +93,18 @@ class Explainer:
         if triple[0] == triple[2]:
             paths = [path for path in paths if not self._repeats_an_edge(path)]
         counts: dict[tuple[int, ...], Count] = {}
-        explanations = []
+        uses: Counter[tuple[int, ...]] = Counter()
+        merits = []
         for path in sorted(paths, key=lambda path: -path.weight):
             pattern = tuple(path.edges[:, 1].tolist())
             if pattern not in counts and len(counts) < PATTERNS:
                 counts[pattern] = self._patterns.count(triple, pattern, stated)
             if pattern in counts:
-                explanations.append(Explanation(path, counts[pattern]))
-        return sorted(explanations, key=lambda explanation: -explanation.merit)[:PATHS]
+                # A further path of one pattern tells the reader less than the first.
+                uses[pattern] += 1
+                explanation = Explanation(path, counts[pattern])
+                merits.append((explanation.merit / uses[pattern], explanation))
+        return [explanation for _, explanation in sorted(merits, key=lambda pair: -pair[0])[:PATHS]]
 
     def _repeats_an_edge(self, path: Path) -> bool:
         return len(np.unique(as_triples(path.edges, self.graph), axis=0)) < len(path.edges)

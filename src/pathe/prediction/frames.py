@@ -46,11 +46,11 @@ def _labels(entities: pl.Series, relations: tuple[str, ...], triples: np.ndarray
 
 
 def explanation_columns(
-    names: Names, path_graph: Graph, found: list[list[Explanation]], no_path: str
+    graph: Graph, path_names: Names, found: list[list[Explanation]], no_path: str
 ) -> list[pl.Series]:
     """`explanation` and `paths`. A row with no path has the one line `no_path`."""
-    lines = [[_line(names, path_graph, each.path.edges) for each in row] or [no_path] for row in found]
-    paths = [[_path(names.graph, path_graph, each) for each in row] for row in found]
+    lines = [[_line(path_names, each.path.edges) for each in row] or [no_path] for row in found]
+    paths = [[_path(graph, path_names.graph, each) for each in row] for row in found]
     return [pl.Series("explanation", lines, pl.List(pl.String)), pl.Series("paths", paths, pl.List(_PATH))]
 
 
@@ -65,16 +65,11 @@ def _path(graph: Graph, path_graph: Graph, explanation: Explanation) -> dict[str
     }
 
 
-def _line(names: Names, path_graph: Graph, edges: np.ndarray) -> str:
-    def entity(number: int) -> str:
-        return (names.entities if number < names.graph.num_entities else path_graph.entities)[number]
-
-    line = entity(int(edges[0, 0]))
+def _line(names: Names, edges: np.ndarray) -> str:
+    line = names.entities[int(edges[0, 0])]
     for _, edge_type, target in edges.tolist():
-        backward, relation = divmod(edge_type, path_graph.num_relations)
-        stated = relation < names.graph.num_relations
-        label = names.relations[relation] if stated else f"{path_graph.relations[relation]} (derived)"
-        line += f" ←{label}— {entity(target)}" if backward else f" —{label}→ {entity(target)}"
+        backward, relation = divmod(edge_type, names.graph.num_relations)
+        line += (" ←{}— {}" if backward else " —{}→ {}").format(names.relations[relation], names.entities[target])
     return line
 
 

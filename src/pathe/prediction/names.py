@@ -1,13 +1,14 @@
 """The names and types that a graph's entity table gives its ids."""
 
 import logging
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 import polars as pl
 
 from pathe.errors import PatheError, option
+from pathe.graph.derived.augmenting import MARK
 from pathe.graph.entities import EntityTable
 from pathe.graph.graph import Graph
 from pathe.graph.relabel import find, look_up
@@ -37,6 +38,19 @@ class Names:
     @cached_property
     def relations(self) -> tuple[str, ...]:
         return self.graph.relations if self.graph.table is None else self.graph.table.relations(self.graph.relations)
+
+    def along(self, path_graph: Graph) -> "Names":
+        """Those of a graph that is this one, followed by derived relations and nodes."""
+        if path_graph is self.graph:
+            return self
+        table = self.graph.table or EntityTable()
+        further = path_graph.entities[self.graph.num_entities :].to_frame("id").join(table.rows, on="id", how="anti")
+        nodes = further.with_columns(name=pl.col("id").str.strip_prefix(MARK))
+        derived = {
+            label: f"{label.removeprefix(MARK)} (derived)" for label in path_graph.relations[self.graph.num_relations :]
+        }
+        rows = pl.concat([table.rows, nodes], how="diagonal")
+        return Names(replace(path_graph, table=EntityTable(rows=rows, relation_names=table.relation_names | derived)))
 
     @cached_property
     def types(self) -> pl.Series:

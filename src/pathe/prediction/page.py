@@ -18,6 +18,7 @@ from pathe.graph.numbering import TRIPLE
 from pathe.graph.source import Source
 from pathe.models.checkpoint import Trained, write_atomically
 from pathe.prediction.frames import cases_text
+from pathe.prediction.names import Names
 from pathe.prediction.options import PredictOptions, ScoreOptions, listed
 from pathe.prediction.predictor import Predictor
 
@@ -43,7 +44,7 @@ def write_page(
     script = resources.joinpath("page.js").read_text("utf-8")
     environment = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
     environment.filters |= {"cases": cases_text, "count": "{:,}".format}
-    names, trained = predictor.names, predictor.trained
+    names, trained = predictor.path_names, predictor.trained
     page = environment.from_string(resources.joinpath("page.html").read_text("utf-8")).render(
         title=_title(options, rows),
         choices=_choices(options),
@@ -56,8 +57,8 @@ def write_page(
         numbers=[name for name in _NUMBERS if name in rows.columns and rows[name].count()],
         notes=[name for name in _NOTES if name in rows.columns and (name != "known" or rows[name].any())],
         explained="paths" in rows.columns,
-        entity_names=_entity_names(predictor, rows),
-        relation_names=dict(zip(predictor.graph.relations, names.relations, strict=True)),
+        entity_names=_entity_names(names, rows),
+        relation_names=dict(zip(names.graph.relations, names.relations, strict=True)),
         script=script,
         script_digest=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
         version=version("pathe"),
@@ -80,13 +81,13 @@ def _name(given: Any) -> str:
     return Path(os.path.abspath(given)).name if isinstance(given, str | os.PathLike) else ""
 
 
-def _entity_names(predictor: Predictor, rows: pl.DataFrame) -> dict[str, str]:
+def _entity_names(names: Names, rows: pl.DataFrame) -> dict[str, str]:
     """By label, for the entities on the page."""
     labels = {*rows["head"], *rows["tail"]}
     for paths in rows["paths"].to_list() if "paths" in rows.columns else ():
         labels.update(label for path in paths for triple in path["triples"] for label in triple[::2])
-    shown = predictor.graph.entities.is_in(list(labels))
-    return dict(zip(predictor.graph.entities.filter(shown), predictor.names.entities.filter(shown), strict=True))
+    shown = names.graph.entities.is_in(list(labels))
+    return dict(zip(names.graph.entities.filter(shown), names.entities.filter(shown), strict=True))
 
 
 def _title(options: PredictOptions | ScoreOptions, rows: pl.DataFrame) -> str:

@@ -122,6 +122,11 @@ class Predictor:
         return map(labelled, _tracked(_chunks(len(rows)), "explaining", progress and options.explains))
 
     @cached_property
+    def path_names(self) -> Names:
+        """Of all that paths may walk, derived edges included."""
+        return self.names.along(self._explainer.graph)
+
+    @cached_property
     def _evidence(self) -> Evidence:
         return Evidence(self.scoring)
 
@@ -176,7 +181,7 @@ class Predictor:
 
         def chosen(relations: Relations) -> np.ndarray:
             texts = pl.Series(listed(relations), dtype=pl.String)
-            ids = self.names.find_relations(texts)
+            ids = self.path_names.find_relations(texts)
             by_label = (ids < 0) | texts.is_in(labels).to_numpy()
             ids[by_label] = look_up(texts.filter(by_label), labels, "relation")
             return np.isin(np.arange(len(labels)), ids)
@@ -196,7 +201,7 @@ class Predictor:
         from_head, from_tail = ((rows.triples if queries is None else queries)[:, ::2] != OPEN).T
         found = self._explainer.explain(rows.triples, from_head, from_tail, path_relations)
         no_path = PRIOR_ALONE if path_relations is None else NONE_ALLOWED
-        return frame.hstack(explanation_columns(self.names, self._explainer.graph, found, no_path))
+        return frame.hstack(explanation_columns(self.graph, self.path_names, found, no_path))
 
 
 def _check_queries(table: Table) -> None:

@@ -11,6 +11,10 @@ from pathe.prediction.scoring import Scoring
 FOLDS = 8
 FEWEST_FINALISTS = 32
 """Of each fold."""
+MOST_RELATIONS = 1000
+"""Up to so many relations between a pair are all scored."""
+LIKELY_RELATIONS = 200
+"""Of more, so many are."""
 
 
 def stated_finalists(
@@ -39,6 +43,29 @@ def stated_finalists(
             members = held[owners[held] == hub]
             kept[members[np.argsort(-logits[answers[members]], kind="stable")[:size]]] = True
     return owners[kept], answers[kept]
+
+
+def likely_relations(graph: Graph, pairs: np.ndarray, relations: np.ndarray, top: int) -> np.ndarray:
+    """bool [Q, C]: which of the C relations are worth their two queries, for each of the [Q, 2] pairs (head, tail).
+
+    They are those that entities like the head most often start, and that entities like the tail most often end.
+    """
+    size = max(LIKELY_RELATIONS, top)
+    if len(relations) <= max(MOST_RELATIONS, size):
+        return np.ones((len(pairs), len(relations)), bool)
+    has_type = (graph.counts > 0).astype(np.float32)
+    holders = has_type.sum(axis=0)
+
+    def chances(entity: int) -> np.ndarray:
+        """[2R]: Σ P(an entity has this edge type | it has y), over the entity's own types y. Frequency breaks ties."""
+        alike = has_type @ (has_type[[entity]].toarray()[0] / np.maximum(holders, 1))
+        return alike @ has_type + 1e-3 * holders / graph.num_entities
+
+    likely = np.zeros((len(pairs), len(relations)), bool)
+    for row, (head, tail) in enumerate(pairs):
+        fits = chances(head)[relations] * chances(tail)[relations + graph.num_relations]
+        likely[row, np.argsort(-fits, kind="stable")[:size]] = True
+    return likely
 
 
 def _without(scoring: Scoring, edges: np.ndarray) -> Graph:
