@@ -159,3 +159,15 @@ def test_facts_of_a_relation_that_the_model_cannot_serve_are_left_out_aloud(popu
     assert "skipped 1 of 3 triples with a relation that the model does not serve, such as 'visited'" in caplog.text
     with pytest.raises(pathe.PatheError, match="not trained on the relation 'visited'"):
         pathe.predict(popularity, grown, head="Ada Adler", relation="visited")
+
+
+def test_of_many_relations_only_those_that_fit_the_pair_are_scored(bridge, people, monkeypatch):
+    pair = {"head": "Ada Adler", "tail": "Leeds"}
+    exact = pathe.predict(bridge, people, **pair, top=1)
+    monkeypatch.setattr(preselection, "MOST_RELATIONS", 1)
+    monkeypatch.setattr(preselection, "LIKELY_RELATIONS", 1)
+    graph = people.whole()
+    ids = np.array([[graph.entities.index_of(label) for label in pair.values()]])
+    likely = preselection.likely_relations(graph, ids, np.arange(graph.num_relations), 1)
+    assert [graph.relations[relation] for relation in likely.nonzero()[1]] == ["lives in"]
+    assert_frame_equal(pathe.predict(bridge, people, **pair, top=1), exact, abs_tol=1e-4)

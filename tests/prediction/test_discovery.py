@@ -71,3 +71,17 @@ def test_a_sample_of_anchors_estimates_the_same_shares(bridge, people, monkeypat
     exact = side.marginal(side.counts())
     monkeypatch.setattr(discovery, "SEEDS", 50)
     assert 0 < np.abs(side.marginal(side.counts()) - exact).sum() < 0.3
+
+
+def test_a_large_graph_is_searched_from_its_likeliest_entities_and_says_so(bridge, people, monkeypatch, caplog):
+    exact = pathe.predict(bridge, people, relation="lives in", top=10)
+    asked, logits = [], scoring.Scoring.logits
+    monkeypatch.setattr(discovery, "MOST_ENTITIES", 1)
+    monkeypatch.setattr(discovery, "LARGE_CELLS", 1)
+    monkeypatch.setattr(
+        scoring.Scoring, "logits", lambda self, queries, **how: asked.extend(queries) or logits(self, queries, **how)
+    )
+    with caplog.at_level("INFO"):
+        rows = pathe.predict(bridge, people, relation="lives in", top=2)
+    assert "from the 16 likeliest" in caplog.text and len(asked) < people.whole().num_entities
+    assert len(rows.join(exact, on=["head", "tail"])) == 2

@@ -49,8 +49,9 @@ def test_a_pattern_with_many_walks_is_sampled_and_says_so(monkeypatch):
     exact = patterns.Patterns(graph).count((0, 0, 0), (1, 1), False)
     monkeypatch.setattr(patterns, "EXACT_WALKS", 1000)
     monkeypatch.setattr(patterns, "SAMPLED_WALKS", 1000)
+    monkeypatch.setattr(patterns, "MOST_STEPS", 4000)
     sample = patterns.Patterns(graph).count((0, 0, 0), (1, 1), False)
-    assert sample.sampled and not exact.sampled and 500 < sample.cases <= 4000 < exact.cases
+    assert sample.sampled and not exact.sampled and 500 < sample.cases < exact.cases / 4
     assert sample.support / sample.cases == pytest.approx(exact.support / exact.cases, abs=0.02)
 
 

@@ -6,7 +6,6 @@ shares by one number, so it cannot reorder them.
 
 import numpy as np
 import torch
-from scipy.special import logsumexp
 from torch import Tensor
 
 from pathe.graph.numbering import NO_TRIPLES
@@ -92,7 +91,7 @@ def _best_relations(
         return (
             rows
             if candidates is None
-            else _rescaled(rows, logsumexp(np.where(stated | stray, -np.inf, shares), axis=1))
+            else _rescaled(rows, np.logaddexp.reduce(np.where(stated | stray, -np.inf, shares), axis=1))
         )
     listed &= stated | likely_relations(scoring.graph, pairs, relations, top)
     return _ranked(scoring.triple_scores(triples[listed]).with_columns(query=listed.nonzero()[0]), top)

@@ -8,7 +8,6 @@ import numpy as np
 import polars as pl
 
 from pathe.errors import PatheError, option
-from pathe.graph.derived.augmenting import MARK
 from pathe.graph.entities import EntityTable
 from pathe.graph.graph import Graph
 from pathe.graph.relabel import find, look_up
@@ -43,6 +42,8 @@ class Names:
         """Those of a graph that is this one, followed by derived relations and nodes."""
         if path_graph is self.graph:
             return self
+        from pathe.graph.derived.augmenting import MARK
+
         table = self.graph.table or EntityTable()
         further = path_graph.entities[self.graph.num_entities :].to_frame("id").join(table.rows, on="id", how="anti")
         nodes = further.with_columns(name=pl.col("id").str.strip_prefix(MARK))

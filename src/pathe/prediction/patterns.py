@@ -18,6 +18,8 @@ SAMPLED_WALKS = 1 << 15
 """About as many walks are followed for a sample."""
 FEWEST_STARTS = 32
 """A sample starts from at least so many entities, since one entity's pairs resemble each other."""
+MOST_STEPS = 1 << 16
+"""Where hubs give those entities more steps at one place of the pattern, so many are drawn."""
 MOST_CASES = 10_000
 """Of a sample."""
 
@@ -66,12 +68,17 @@ class Patterns:
             starts = rng.permutation(starts)
             affordable = np.searchsorted(np.cumsum(onward[0][starts]), SAMPLED_WALKS)
             starts = starts[: max(FEWEST_STARTS, affordable)]
-        walks = starts[:, None]
+        walks = [starts]
         for edge_type, remaining in zip(pattern, onward[1:], strict=True):
+            if sampled and len(walks) > 2:
+                # Walks that have met would lead to the same pairs, and crowd out those of rarer ones.
+                _, firsts = np.unique(walks[0] * size + walks[-1], return_index=True)
+                walks = [entities[firsts] for entities in walks]
             walks = self._extended(walks, edge_type, remaining, rng if sampled else None)
-        keys = np.unique(walks[:, 0] * size + walks[:, -1])
+        keys = np.sort(walks[0] * size + walks[-1])
+        keys = keys[np.diff(keys, prepend=-1) > 0]
         if sampled and len(keys) > MOST_CASES:
-            keys = rng.choice(keys, MOST_CASES, replace=False)
+            keys = np.sort(rng.choice(keys, MOST_CASES, replace=False, shuffle=False))
         heads, tails = np.divmod(keys, size)
         facts = self.graph.contains(np.column_stack([heads, np.full_like(heads, relation), tails]))
         return Count(support=int(facts.sum()), cases=len(keys), sampled=sampled), keys if sampled else None
@@ -85,25 +92,23 @@ class Patterns:
         return onward
 
     def _extended(
-        self, walks: np.ndarray, edge_type: int, remaining: np.ndarray, rng: np.random.Generator | None
-    ) -> np.ndarray:
-        """The [n, steps] walks, each by every further step from which it can be finished. rng: to keep a sample."""
+        self, walks: list[np.ndarray], edge_type: int, remaining: np.ndarray, rng: np.random.Generator | None
+    ) -> list[np.ndarray]:
+        """Each walk by every further step from which it can be finished.
+
+        walks: for each place so far, the [n] entities that the walks have there. rng: to keep a sample of many steps.
+        """
         sources, targets = self._edges(edge_type)
         useful = remaining[targets] > 0
         sources, targets = sources[useful], targets[useful]
-        ends = walks[:, -1].astype(sources.dtype)
-        firsts, stops = np.searchsorted(sources, ends), np.searchsorted(sources, ends, "right")
-        sizes = stops - firsts
-        if rng is not None and sizes.sum() > 4 * SAMPLED_WALKS:
-            drawn = np.sort(rng.integers(sizes.sum(), size=4 * SAMPLED_WALKS))
+        degrees = np.bincount(sources, minlength=self.graph.num_entities)
+        sizes, stops = degrees[walks[-1]], np.cumsum(degrees)[walks[-1]]
+        if rng is not None and sizes.sum() > MOST_STEPS:
+            drawn = np.sort(rng.integers(sizes.sum(), size=MOST_STEPS))
             owners = np.searchsorted(np.cumsum(sizes), drawn, "right")
             edges = drawn + (stops - np.cumsum(sizes))[owners]
         else:
-            owners, edges = spans(firsts, stops)
-        walks, steps = walks[owners], targets[edges]
-        walks = np.column_stack([walks, steps])[(walks != steps[:, None]).all(axis=1)]
-        if rng is not None:
-            # Walks that have met would lead to the same pairs, and crowd out those of rarer ones.
-            _, firsts = np.unique(walks[:, 0] * self.graph.num_entities + walks[:, -1], return_index=True)
-            walks = walks[firsts]
-        return walks
+            owners, edges = spans(stops - sizes, stops)
+        steps = targets[edges]
+        is_new = np.logical_and.reduce([entities[owners] != steps for entities in walks])
+        return [*(entities[owners[is_new]] for entities in walks), steps[is_new]]

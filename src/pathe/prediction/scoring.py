@@ -51,7 +51,7 @@ class Scoring:
 
     @cached_property
     def confidence(self) -> Confidence | None:
-        calibrator = getattr(self.trained, "calibrator", None)
+        calibrator = self.trained.calibrator
         return calibrator and Confidence(calibrator, self.graph, self.hiding)
 
     @cached_property
