@@ -75,9 +75,7 @@ class Scorer(ABC):
 
     def embeddings(self) -> Tensor:
         """[N, width]: a vector for each entity."""
-        raise PatheError(
-            f"this model has no entity vectors; train one with {option('model', 'bridge')} or {option('model', 'pathe')}"
-        )
+        raise PatheError(f"this model has no entity vectors; train one with {option('model', 'bridge')} or pathe")
 
 
 class Model(nn.Module, ABC):

@@ -1,5 +1,5 @@
-"""The bridge model's search: send states along a query's paths, choose a shortlist, and take the last hop for it.
+"""The compiled back end of the bridge model's propagation, which `models/bridge/propagation.py` defines in torch.
 
-`layout` names the arrays, `hops` does the arithmetic, `search` chooses the edges, `driver` joins them for torch, and
-`dense` is the torch form of the whole.
+`layout` names the arrays, `hops` does the arithmetic, `frontier` and `search` choose the edges, and `driver` joins them
+for torch. `rules` counts paths of two steps for the relation encoder.
 """

@@ -2,15 +2,15 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import torch
 from torch import Tensor
 
 from pathe.kernels.bridge import hops, search
-from pathe.kernels.bridge.dense import dense_bytes, find_shortlist_torch
-from pathe.kernels.bridge.layout import ABSENT, Edges, Limits, Pool, Prior, Queries, Shortlist, Trace, Weights
+from pathe.kernels.bridge.frontier import Marks
+from pathe.kernels.bridge.layout import ABSENT, Coarse, Search, Shortlist, Trace, Weights
 from pathe.kernels.threads import in_lanes
 from pathe.kernels.vectors import rows
 
@@ -23,40 +23,14 @@ Lane = list[tuple[np.ndarray, Trace]]
 """One thread's queries in runs, each with its trace."""
 
 
-class Task(NamedTuple):
-    """All that a search reads besides the weights."""
-
-    graph: Edges
-    queries: Queries
-    limits: Limits
-    pool: Pool
-    prior: Prior
-    want_coarse: bool
-
-
-def find_shortlist(task: Task, weights: Weights) -> Shortlist:
-    """Each query's shortlist with its states, which are differentiable in the weights."""
-    if weights.start.is_cpu:
-        return _find_compiled(task, weights)
-    if dense_bytes(task.graph, weights) <= spare_bytes(weights.start.device):
-        return find_shortlist_torch(*task, weights)
-    # The graph is too large for the card, so the CPU searches.
-    task = task._replace(prior=Prior(*(tensor.cpu() for tensor in task.prior)))
-    found = _find_compiled(task, Weights(*(tensor.cpu() for tensor in weights)))
-    return Shortlist(*(tensor.to(weights.start.device) for tensor in found))
-
-
-def spare_bytes(device: torch.device) -> int:
-    return torch.cuda.get_device_properties(device).total_memory // 2
-
-
-def _find_compiled(task: Task, weights: Weights) -> Shortlist:
+def find_shortlist(task: Search, weights: Weights) -> Shortlist:
+    """Each query's shortlist with its states, which are differentiable in the weights. All tensors are on the CPU."""
     if torch.is_grad_enabled():
         return Shortlist(*_Search.apply(task, *weights))
     return _search(task, weights, record=False)[0]
 
 
-def find_edges(task: Task, weights: Weights) -> list[np.ndarray]:
+def find_edges(task: Search, weights: Weights) -> list[np.ndarray]:
     """For each query, the messages that bear on its shortlist: [n, 4] of source, type, target and hop from 1."""
     found = {}
     for lane in _search(task, weights, record=True)[1]:
@@ -84,13 +58,13 @@ class _Workspace:
             weight=rows(torch.zeros(depth * types, width)),
             weight_grad=rows(torch.zeros(types, width)),
             walked=np.zeros(types, bool),
-            kinds=np.zeros((depth, types), np.int32),
+            walked_types=np.zeros((depth, types + 1), np.int32),
             listed=np.zeros(depth, np.int32),
             inner=rows(torch.zeros(hops.TILE, width)),
             outer=rows(torch.zeros(hops.TILE, width)),
             scale=np.zeros(hops.TILE, np.float32),
         )
-        self.marks = search.Marks(
+        self.marks = Marks(
             nodes=np.empty((room, 3), np.int32),
             edges=np.empty((_EDGES_PER_NODE * room, 3), np.int32),
             cuts=np.empty((depth + 2, 2), np.int32),
@@ -101,6 +75,8 @@ class _Workspace:
             # Lists are written one place past their end, which saves a branch.
             reached=np.empty(entities + 1, np.int32),
             listed=np.empty(entities + 1, np.int32),
+            hubs=np.empty((room, 4), np.int32),
+            worth=np.empty(room, np.float32),
             key=np.empty(entities, np.float32),
             log_weight=np.empty(entities, np.float32),
         )
@@ -110,8 +86,8 @@ class _Workspace:
     @classmethod
     @contextmanager
     def borrow(cls, weights: Weights, entities: int, room: int) -> Iterator["_Workspace"]:
-        depth, types, width = weights.offset.shape
-        shape, contexts = (depth, types, width), len(weights.send)
+        depth, types, width = weights.relation_bias.shape
+        shape, contexts = (depth, types, width), len(weights.gate)
         try:
             space = cls.idle.pop()
         except IndexError:
@@ -128,25 +104,25 @@ def _rows(weights: Weights) -> Weights:
     return Weights(*(rows(tensor.contiguous()) for tensor in weights))
 
 
-def _search(task: Task, weights: Weights, record: bool) -> tuple[Shortlist, list[Lane]]:
-    graph, queries, limits, pool, prior, want_coarse = task
-    count, places, width, entities = len(queries.anchor), limits.places + 1, weights.start.shape[1], len(graph.row)
+def _search(task: Search, weights: Weights, record: bool) -> tuple[Shortlist, list[Lane]]:
+    graph, queries, limits, pool, coarse, keep_coarse = task
+    count, places, width, entities = len(queries.anchor), limits.places + 1, weights.boundary.shape[1], len(graph.row)
     found = Shortlist(
         entity=torch.empty(count, places, dtype=torch.int32),
         row=torch.empty(count, places, dtype=torch.int32),
         popularity=torch.empty(count, places),
-        boost=torch.empty(count, places),
-        early=torch.empty(count, places, width),
-        late=torch.empty(count, places, width),
-        coarse=torch.zeros(count, entities if want_coarse else 0),
+        log_weight=torch.empty(count, places),
+        state=torch.empty(count, places, width),
+        final_state=torch.empty(count, places, width),
+        coarse=torch.zeros(count, entities if keep_coarse else 0),
     )
     out = Shortlist(*(rows(tensor) if tensor.dim() == 3 else tensor.numpy() for tensor in found))
-    flat = [tensor.detach().contiguous() for tensor in prior]
-    prior = Prior(*(rows(tensor) if tensor.dim() == 2 else tensor.numpy() for tensor in flat))
+    terms = [tensor.detach().contiguous() for tensor in coarse]
+    coarse = Coarse(*map(rows, terms[:3]), *(tensor.numpy() for tensor in terms[3:]))
     cuts, ends = np.empty((count, limits.hops + 2, 2), np.int32), np.empty((count, places, 2), np.int32)
-    arguments = graph, queries, limits, pool, prior, _rows(weights)
+    arguments = graph, queries, limits, pool, coarse, _rows(weights)
     # Queries of one type cost alike, so dealing them out in order of type evens the lanes.
-    order = np.argsort(queries.type, kind="stable")
+    order = np.argsort(queries.type, edge_type="stable")
 
     def work(lane: int, lanes: int) -> Lane:
         share, room, runs = order[lane::lanes].copy(), 0, []
@@ -169,17 +145,17 @@ def _search(task: Task, weights: Weights, record: bool) -> tuple[Shortlist, list
 
 class _Search(torch.autograd.Function):
     @staticmethod
-    def forward(ctx: Any, task: Task, *weights: Tensor) -> tuple[Tensor, ...]:
+    def forward(ctx: Any, task: Search, *weights: Tensor) -> tuple[Tensor, ...]:
         found, ctx.lanes = _search(task, Weights(*weights), record=True)
-        ctx.asked = task.queries.type
+        ctx.queries = task.queries
         ctx.save_for_backward(*weights)
-        ctx.mark_non_differentiable(found.entity, found.row, found.popularity, found.boost, found.coarse)
+        ctx.mark_non_differentiable(found.entity, found.row, found.popularity, found.log_weight, found.coarse)
         return tuple(found)
 
     @staticmethod
     def backward(ctx: Any, *outputs: Tensor) -> tuple[Tensor | None, ...]:
         weights, given = Weights(*ctx.saved_tensors), Shortlist(*outputs)
-        tensors = weights.mix.mT, weights.linear.mT, given.early, given.late
+        tensors = weights.relation_proj.mT, weights.linear.mT, given.state, given.final_state
         arguments = _rows(weights), *(rows(tensor.contiguous()) for tensor in tensors)
         shares = [Weights(*(torch.zeros(tensor.shape) for tensor in weights)) for _ in ctx.lanes]
 
@@ -188,7 +164,9 @@ class _Search(torch.autograd.Function):
                 for share, trace in runs:
                     room = int((trace.cuts[share, -1, 0] - trace.cuts[share, 0, 0]).max())
                     with _Workspace.borrow(weights, 0, room) as space:
-                        hops.backward(share, ctx.asked, trace, *arguments, _rows(grads), space.states, space.marks.cuts)
+                        hops.backward(
+                            share, ctx.queries, trace, *arguments, _rows(grads), space.states, space.marks.cuts
+                        )
 
         in_lanes(work, len(ctx.lanes))
         for other in shares[1:]:

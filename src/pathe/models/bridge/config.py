@@ -9,6 +9,7 @@ import numpy as np
 from pathe.config import check_range
 from pathe.errors import PatheError
 from pathe.graph.graph import Graph
+from pathe.kernels.bridge.layout import Limits
 from pathe.models.tasks import Task
 
 FEWEST_HOPS, MOST_HOPS = 4, 6
@@ -17,6 +18,9 @@ _WIDTHS = 8, 16, 32, 64, 128
 _JOINED = 0.8
 _PAIRS = 256
 _EDGES_A_HOP = 4800
+MOST_HUB_EDGES = 1 << 20
+LEAST_WORTH = 1.0
+"""A bundle past its share is sent only if it would raise its targets' coarse score by more than this."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -33,7 +37,8 @@ class BridgeConfig:
     senders: int | None = None
     """The most entities that send in one hop."""
     fanout: int = 32768
-    """A hop's senders share this number equally, and each skips its bundles that are larger than its share."""
+    """A hop's senders divide this among them, and always send the bundles within their share. As many edges again go
+    to the larger bundles that are worth most."""
     fanin: int = 8192
     """In the last hop, a candidate skips its bundles that are larger than this."""
     shortlist: int = 1024
@@ -48,25 +53,50 @@ class BridgeConfig:
     """Of the coarse score's loss."""
     dropout: float | None = None
     """The chance that training leaves a relation out of a context."""
+    statistics: bool | None = None
+    """Whether the relation encoder reads the graph's statistics, which lets the model serve new relations."""
+    table_dropout: float = 0.03
+    """The chance that a training step does without a relation's own rows, as it must for a new relation."""
 
     def __post_init__(self) -> None:
         check_range(self, "model", ["hops"], 1, 17)
         check_range(self, "model", ["hidden"], 1, 4097)
         check_range(self, "model", ["senders", "fanout", "fanin", "shortlist", "negatives", "sample"], 1, 2**31)
         check_range(self, "model", ["sharpness", "coarse_weight"], 0)
-        check_range(self, "model", ["dropout"], 0, 1)
+        check_range(self, "model", ["dropout", "table_dropout"], 0, 1)
+        if self.statistics and self.task == "relation":
+            raise PatheError("model.statistics describes the relation that is asked for, so it serves links only")
         if self.width not in _WIDTHS:
             raise PatheError(f"model.width is {self.width}, but must be one of {', '.join(map(str, _WIDTHS))}")
 
 
 def complete(config: BridgeConfig, graph: Graph, valid: np.ndarray) -> BridgeConfig:
-    mean_degree = 2 * len(graph.triples) / graph.num_entities
     hops = config.hops or _hops(graph, valid) - (config.task == "relation")  # that task has no shortlist to choose
     return replace(
         config,
         hops=hops,
-        senders=config.senders or int(np.clip(32 * round(_EDGES_A_HOP / mean_degree / 32), 32, 512)),
+        senders=config.senders or _senders(graph),
+        statistics=config.task == "link" if config.statistics is None else config.statistics,
         dropout=(0.2 if _passes(graph) > 2 else 0.0) if config.dropout is None else config.dropout,
+    )
+
+
+def _senders(graph: Graph) -> int:
+    mean_degree = 2 * max(len(graph.triples), 1) / graph.num_entities
+    return int(np.clip(32 * round(_EDGES_A_HOP / mean_degree / 32), 32, 512))
+
+
+def limits(config: BridgeConfig, graph: Graph, training: bool = False) -> Limits:
+    """A ranked query scores every entity anyway, so it can afford to send through a hub of any size."""
+    assert config.hops, "the config is completed before a model is built"
+    return Limits(
+        hops=config.hops,
+        senders=config.senders or _senders(graph),
+        fanout=config.fanout,
+        hub_edges=config.fanout if training else max(config.fanout, min(2 * graph.num_entities, MOST_HUB_EDGES)),
+        least_worth=LEAST_WORTH,
+        fanin=config.fanin,
+        places=config.negatives if training else config.shortlist,
     )
 
 

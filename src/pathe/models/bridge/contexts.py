@@ -13,6 +13,9 @@ from pathe.kernels.digests import distinct_rows
 
 NOBODY = np.empty(0, np.int32)
 
+Cold = tuple[np.ndarray, np.ndarray]
+"""What `Hiding.bundles` gives: for each query, the end that loses whole bundles, and their types."""
+
 
 @dataclass(frozen=True, eq=False)
 class Contexts:
@@ -77,27 +80,51 @@ class Contexts:
     def open_queries(self, queries: np.ndarray) -> Queries:
         """[Q, 2] queries (anchor, type) on the whole graph."""
         anchors, types = np.array(queries.T, np.int32, order="C")
-        hidden = np.zeros((len(anchors), self.counts.shape[1]), bool)
+        nobody, no_type = np.full_like(anchors, ABSENT), np.zeros((len(anchors), self.counts.shape[1]), bool)
         own_row = np.stack([self.edges.row[anchors]] * 2, axis=1)
-        return Queries(
-            anchors, types, np.full_like(anchors, ABSENT), hidden, own_row, np.zeros(own_row.shape, np.float32)
-        )
+        own_popularity, pair_row = np.zeros(own_row.shape, np.float32), np.zeros(no_type.shape, np.int32)
+        return Queries(anchors, types, nobody, no_type, nobody, no_type, own_row, own_popularity, pair_row)
 
-    def answered_queries(self, graph: Graph, edges: np.ndarray, hiding: Hiding | None) -> tuple[Queries, csr_array]:
-        """Queries for the [Q, 3] edges, each with its own edges hidden, and the 2Q context rows that follow these.
+    def answered_queries(
+        self, graph: Graph, edges: np.ndarray, hidden: np.ndarray, cold: Cold | None = None
+    ) -> tuple[Queries, csr_array]:
+        """Queries for the [Q, 3] edges, and the 2Q context rows of their anchors and answers, which follow these.
 
-        Hiding is per query, so a query sees what it would if its fact had been held out, whatever else is in the batch.
+        hidden: bool [Q, Y], from `hidden_types`. Hiding is per query, so a query sees what it would if its fact had
+        been held out, whatever else is in the batch.
         """
         anchors, types, answers = np.array(edges.T, np.int32, order="C")
         count, back = len(edges), inverse(np.arange(2 * graph.num_relations), graph.num_relations)
-        hidden = np.zeros((count, len(back)), bool)
-        if hiding is not None:
-            hidden[hiding.edges(graph, edges)] = True
-        own = graph.counts[np.concatenate([anchors, answers])] - csr_array(np.concatenate([hidden, hidden[:, back]]))
+        ends, bundles = cold or (np.zeros(count, np.int8), np.zeros_like(hidden))
+        at_anchor, at_answer = bundles & (ends == 1)[:, None], bundles[:, back] & (ends == 2)[:, None]
+        own = graph.counts[np.concatenate([anchors, answers])].toarray()
+        own -= np.concatenate([hidden, hidden[:, back]])
+        own[np.concatenate([at_anchor, at_answer])] = 0
+
         places = np.arange(2 * count, dtype=np.int32)
         popularity = np.log1p(own[places, back[np.tile(types, 2)]], dtype=np.float32)
         own_row, own_popularity = (a.reshape(2, count).T.copy() for a in (self.counts.shape[0] + places, popularity))
-        return Queries(self._places(anchors), types, self._places(answers), hidden, own_row, own_popularity), own
+        anchors, answers = self._places(anchors), self._places(answers)
+        queries = Queries(
+            anchor=anchors,
+            type=types,
+            answer=answers,
+            hidden=hidden,
+            cold=np.choose(ends, [np.full_like(anchors, ABSENT), anchors, answers]),
+            cold_types=np.ascontiguousarray(at_anchor | at_answer),
+            own_row=own_row,
+            own_popularity=own_popularity,
+            pair_row=np.zeros(hidden.shape, np.int32),
+        )
+        return queries, csr_array(own)
+
+
+def hidden_types(graph: Graph, edges: np.ndarray, hiding: Hiding | None) -> np.ndarray:
+    """bool [Q, Y]: for each of the [Q, 3] edges, the edges from its anchor to its answer that are hidden."""
+    hidden = np.zeros((len(edges), 2 * graph.num_relations), bool)
+    if hiding is not None:
+        hidden[hiding.edges(graph, edges)] = True
+    return hidden
 
 
 def log_counts(counts: csr_array) -> csr_array:

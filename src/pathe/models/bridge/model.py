@@ -12,10 +12,12 @@ from pathe.graph.hiding import Hiding
 from pathe.kernels.bridge.layout import ABSENT
 from pathe.models.bridge import config as defaults
 from pathe.models.bridge.config import BridgeConfig
-from pathe.models.bridge.contexts import NOBODY, Contexts, sample_entities, surroundings
-from pathe.models.bridge.network import Network
-from pathe.models.bridge.relations import RelationNetwork, RelationScorer, relation_loss
+from pathe.models.bridge.contexts import NOBODY, Cold, Contexts, hidden_types, sample_entities, surroundings
+from pathe.models.bridge.migration import from_format_1
+from pathe.models.bridge.network import Network, ScoringHead
+from pathe.models.bridge.relation_task import RelationHead, RelationScorer, relation_logits, relation_loss
 from pathe.models.bridge.scorer import BridgeScorer
+from pathe.models.bridge.statistics import Statistics
 from pathe.models.protocol import Model, Scorer
 
 MOST_CONTEXTS = 1 << 16
@@ -31,27 +33,44 @@ class Bridge(Model):
 
     def __init__(self, config: BridgeConfig, relations: tuple[str, ...]) -> None:
         super().__init__(config, relations)
-        self.network = (Network if config.task == "link" else RelationNetwork)(config, 2 * len(relations))
+        head = ScoringHead(config) if config.task == "link" else RelationHead(config, len(relations))
+        self.network = Network(config, relations, head)
 
     @classmethod
     def complete(cls, config: BridgeConfig, graph: Graph, valid: np.ndarray) -> BridgeConfig:
         return defaults.complete(config, graph, valid)
+
+    @classmethod
+    def migrated(
+        cls, format_version: int, config: dict[str, Any], weights: dict[str, Tensor]
+    ) -> tuple[dict[str, Any], dict[str, Tensor]]:
+        return from_format_1(config, weights) if format_version == 1 else (config, weights)
 
     def schedule(self, graph: Graph) -> dict[str, Any]:
         return defaults.schedule(self.config, graph)
 
     def matrices(self) -> list[Tensor]:
         layers = [layer for layer in self.modules() if isinstance(layer, nn.Linear) and layer.in_features > 1]
-        return [self.network.mix, self.network.linear, *(layer.weight for layer in layers)]
+        propagation = self.network.propagation
+        return [propagation.relation_proj, propagation.linear, *(layer.weight for layer in layers)]
+
+    def relations_for(self, graph: Graph) -> tuple[str, ...]:
+        if not self.config.statistics:
+            return self.relations
+        known = set(self.relations)
+        return self.relations + tuple(label for label in graph.relations if label not in known)
 
     def loss(self, graph: Graph, triples: np.ndarray, hiding: Hiding, rng: np.random.Generator) -> Tensor:
         edges = directed(triples, graph.num_relations)
+        hidden = hidden_types(graph, edges, hiding)
         if self.config.task == "link":
-            return self._link_loss(graph, edges, hiding, rng)
-        contexts = self._near(graph, edges, NOBODY, rng)
-        queries, own = contexts.answered_queries(graph, edges, hiding)
-        tables = self.network.tables(vstack([contexts.counts, own], format="csr"))
-        return relation_loss(self.network(tables, contexts, queries, own), graph, triples)
+            return self._link_loss(graph, edges, hidden, hiding.bundles(graph, edges, rng), rng)
+        contexts, network = self._near(graph, edges, NOBODY, rng), self.network
+        queries, own = contexts.answered_queries(graph, edges, hidden)
+        types = network.relation_encoder.embed_types(graph)
+        entities = network.entity_encoder(vstack([contexts.counts, own], format="csr"), types)
+        limits = defaults.limits(self.config, graph, training=True)
+        return relation_loss(relation_logits(network, types, entities, contexts, limits, queries, own), graph, triples)
 
     def _near(self, graph: Graph, edges: np.ndarray, sample: np.ndarray, rng: np.random.Generator) -> Contexts:
         """The part of the graph that a step works on. It holds every answer, since each is an anchor too."""
@@ -61,16 +80,18 @@ class Bridge(Model):
         walked = surroundings(graph, edges, self.config.hops - 1, _WALKS, rng)
         return contexts.restricted(graph, np.concatenate([walked, sample]))
 
-    def _link_loss(self, graph: Graph, edges: np.ndarray, hiding: Hiding, rng: np.random.Generator) -> Tensor:
+    def _link_loss(
+        self, graph: Graph, edges: np.ndarray, hidden: np.ndarray, cold: Cold | None, rng: np.random.Generator
+    ) -> Tensor:
         """Cross-entropy of the answer against negatives that are drawn by the coarse score, for both scores.
 
-        Exponential noise on the keys makes the shortlist a priority sample, and each negative is boosted by the inverse
+        Exponential noise on the keys makes the shortlist a priority sample, and each negative is weighted by the inverse
         of its chance, so the loss estimates the softmax over all entities.
         """
-        config = self.config
+        config, network = self.config, self.network
         sample, log_weight = sample_entities(graph, config.sample, rng)
         contexts = self._near(graph, edges, sample, rng)
-        queries, own = contexts.answered_queries(graph, edges, hiding)
+        queries, own = contexts.answered_queries(graph, edges, hidden, cold)
         pool = contexts.pool(
             sample,
             rng.integers(_NOISE, size=len(edges)),
@@ -78,13 +99,15 @@ class Bridge(Model):
             sharpness=config.sharpness,
             noise=rng.standard_exponential(_NOISE, dtype=np.float32),
         )
-        tables = self.network.tables(vstack([contexts.counts, own], format="csr"))
-        found, coarse, full = self.network(tables, contexts.edges, queries, pool, config.negatives)
-        boost = found.boost.where(found.entity != ABSENT, -torch.inf)
-        full_loss, coarse_loss = (-(scores + boost).log_softmax(1)[:, 0].mean() for scores in (full, coarse))
+        types = network.relation_encoder.embed_types(graph)
+        entities = network.entity_encoder(vstack([contexts.counts, own], format="csr"), types)
+        statistics = Statistics.of(graph).of_queries(edges, queries, own) if config.statistics else None
+        asked = network.embed_queries(types, entities, queries, statistics)
+        limits = defaults.limits(config, graph, training=True)
+        found, coarse, full = network(types, entities, asked, contexts.edges, limits, pool)
+        weight = found.log_weight.where(found.entity != ABSENT, -torch.inf)
+        full_loss, coarse_loss = (-(scores + weight).log_softmax(1)[:, 0].mean() for scores in (full, coarse))
         return full_loss + config.coarse_weight * coarse_loss
 
     def scorer(self, graph: Graph) -> Scorer:
-        if isinstance(self.network, RelationNetwork):
-            return RelationScorer(self.network, graph)
-        return BridgeScorer(self.network, graph)
+        return (BridgeScorer if self.config.task == "link" else RelationScorer)(self.network, self.config, graph)
