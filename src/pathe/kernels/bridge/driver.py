@@ -122,7 +122,7 @@ def _search(task: Search, weights: Weights, record: bool) -> tuple[Shortlist, li
     cuts, ends = np.empty((count, limits.hops + 2, 2), np.int32), np.empty((count, places, 2), np.int32)
     arguments = graph, queries, limits, pool, coarse, _rows(weights)
     # Queries of one type cost alike, so dealing them out in order of type evens the lanes.
-    order = np.argsort(queries.type, edge_type="stable")
+    order = np.argsort(queries.type, kind="stable")
 
     def work(lane: int, lanes: int) -> Lane:
         share, room, runs = order[lane::lanes].copy(), 0, []

@@ -1,0 +1,1 @@
+"""Pretraining of the bridge model."""

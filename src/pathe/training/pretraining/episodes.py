@@ -1,0 +1,67 @@
+"""Episodes: the small graphs that pretraining goes through, each a part of a real graph or a generated one."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from pathe.graph.graph import Graph
+from pathe.graph.hiding import Hiding
+from pathe.graph.numbering import distinct
+from pathe.training.pretraining.generated import block_model, log_uniform, typed_world
+
+_MOST_TRIPLES = 30_000
+_FEWEST_TARGETS = 200
+
+
+@dataclass(frozen=True, eq=False)
+class Episode:
+    graph: Graph
+    targets: np.ndarray
+    """[n, 3]: the triples that may be asked. Each of their entities has another fact."""
+    hiding: Hiding
+
+
+def draw_episode(sources: Sequence[Graph], generated_share: float, rng: np.random.Generator) -> Episode:
+    while True:
+        if rng.random() < generated_share:
+            triples = block_model(rng) if rng.random() < 0.25 else typed_world(rng)
+        else:
+            # A source with more relations has more to teach.
+            weights = np.array([source.num_relations for source in sources]) ** 0.3
+            triples = _part(sources[rng.choice(len(sources), p=weights / weights.sum())], rng)
+        if len(triples) < _FEWEST_TARGETS:
+            continue
+        graph = _renumbered(rng.permutation(triples)[:_MOST_TRIPLES])
+        targets = graph.triples[(graph.degrees[graph.triples[:, ::2]] > 1).all(axis=1)]
+        if len(targets) >= _FEWEST_TARGETS:
+            return Episode(graph, targets, _hiding(graph, rng))
+
+
+def _hiding(graph: Graph, rng: np.random.Generator) -> Hiding:
+    return Hiding(every_link=rng.random() < 0.1)
+
+
+def _part(source: Graph, rng: np.random.Generator) -> np.ndarray:
+    """The triples of some of the relations, less some edges, within a ball of entities."""
+    triples, mean_degree = source.triples, 2 * len(source.triples) / source.num_entities
+    if source.num_relations > 20 and rng.random() < 0.6:
+        triples = triples[(rng.random(source.num_relations) < rng.uniform(0.15, 0.9))[triples[:, 1]]]
+    triples = triples[rng.random(len(triples)) < log_uniform(rng, min(3 / mean_degree, 0.9), 1.2)]
+
+    inside, wanted = np.zeros(source.num_entities, bool), log_uniform(rng, 800, 6000)
+    inside[rng.choice(triples[:, 0], 20)] = True
+    while (room := int(wanted - inside.sum())) > 0:
+        leaving = triples[inside[triples[:, 0]] != inside[triples[:, 2]], ::2]
+        if not len(leaving):
+            break
+        inside[rng.permutation(leaving)[: min(room + 20, 2 * inside.sum())]] = True
+    return triples[inside[triples[:, 0]] & inside[triples[:, 2]]]
+
+
+def _renumbered(triples: np.ndarray) -> Graph:
+    entities, ends = np.unique(triples[:, ::2], return_inverse=True)
+    relations, labels = np.unique(triples[:, 1], return_inverse=True)
+    numbered = distinct(np.stack([ends[:, 0], labels, ends[:, 1]], axis=1))
+    return Graph(pl.Series(entities).cast(pl.String), tuple(map(str, relations)), numbered)
