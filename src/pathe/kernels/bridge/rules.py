@@ -13,9 +13,9 @@ from pathe.kernels.bridge.layout import ABSENT, Edges, Queries
 from pathe.kernels.threads import in_lanes, kernel
 
 LARGEST_FIRST, LARGEST_SECOND = 512, 4096
-"""Rules are applied through bundles of at most these sizes, in their first and their second step."""
-WEAKEST = 2e-4
-"""A rule of lower confidence is not applied."""
+"""A weak rule is applied through bundles of at most these sizes, in its first and its second step."""
+WEAKEST, STRONG = 2e-4, 0.05
+"""Confidences. Below the first, a rule is not applied. A strong one has few paths for each fact, so it needs no limit."""
 RULE_SCORES = 3
 
 
@@ -173,11 +173,12 @@ def _apply(
             first_size, first_end, first_cold = visible_part(graph, q, query, anchor, first)
             low = _first_from(rules.key, high, stop, edge_type * types)
             high = _first_from(rules.key, low, stop, (edge_type + 1) * types)
-            if low == high or not 0 < first_size <= LARGEST_FIRST:
+            weakest, usable = WEAKEST if first_size <= LARGEST_FIRST else STRONG, False
+            for rule in range(low, high if first_size else low):
+                if rules.confidence[rule] >= weakest:
+                    rule_of[rules.key[rule] - edge_type * types], usable = rule, True
+            if not usable:
                 continue
-            for rule in range(low, high):
-                if rules.confidence[rule] >= WEAKEST:
-                    rule_of[rules.key[rule] - edge_type * types] = rule
             for middle in graph.target[graph.bundle_start[first] : graph.bundle_start[first + 1]]:
                 if (middle == first_end) | (middle == first_cold) | (middle == anchor):
                     continue
@@ -186,7 +187,7 @@ def _apply(
                     if rule == ABSENT:
                         continue
                     size, other_end, cold = visible_part(graph, q, query, middle, second)
-                    if not 0 < size <= LARGEST_SECOND:
+                    if not size or (size > LARGEST_SECOND and rules.confidence[rule] < STRONG):
                         continue
                     confidence, flow = rules.confidence[rule], rules.recall[rule] / np.float32(first_size * size)
                     for target in graph.target[graph.bundle_start[second] : graph.bundle_start[second + 1]]:

@@ -8,11 +8,13 @@ import polars as pl
 
 from pathe.graph.graph import Graph
 from pathe.graph.hiding import Hiding
+from pathe.graph.mirrors import find_mirrors, find_twins
 from pathe.graph.numbering import distinct
 from pathe.training.pretraining.generated import block_model, log_uniform, typed_world
 
 _MOST_TRIPLES = 30_000
 _FEWEST_TARGETS = 200
+_COLD_SHARE = 0.04
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,7 +42,13 @@ def draw_episode(sources: Sequence[Graph], generated_share: float, rng: np.rando
 
 
 def _hiding(graph: Graph, rng: np.random.Generator) -> Hiding:
-    return Hiding(every_link=rng.random() < 0.1)
+    """Most often a fact goes missing alone. But users also ask with its twins hidden, and of anchors with no answer."""
+    level = rng.choice(["edge", "twins", "links"], p=[0.7, 0.22, 0.08])
+    if level == "edge":
+        return Hiding(cold_share=_COLD_SHARE)
+    return Hiding(
+        mirrors=find_mirrors(graph), twins=find_twins(graph), every_link=level == "links", cold_share=_COLD_SHARE
+    )
 
 
 def _part(source: Graph, rng: np.random.Generator) -> np.ndarray:
