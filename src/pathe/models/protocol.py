@@ -5,6 +5,7 @@ Shapes: Q queries, N entities, R relations.
 """
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
@@ -137,6 +138,15 @@ class Model(nn.Module, ABC):
     def matrices(self) -> list[Tensor]:
         """The [..., m, n] weights that are linear maps, not tables. Muon trains these, and AdamW the rest."""
         return []
+
+    @property
+    def selections(self) -> int:
+        """How many validations `select` takes."""
+        return 0
+
+    def select(self, graph: Graph, validate: Callable[[], float]) -> float | None:
+        """After training, leave out the inputs that validation is better without. Returns the new MRR, if any went."""
+        return None
 
     def relations_for(self, graph: Graph) -> tuple[str, ...]:
         """The relations that the graph is to be numbered by: the model's own, and then any new ones that it serves."""

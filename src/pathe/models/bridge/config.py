@@ -19,7 +19,7 @@ _JOINED = 0.8
 _PAIRS = 256
 _EDGES_A_HOP = 4800
 MOST_HUB_EDGES = 1 << 20
-LEAST_WORTH = 1.0
+LEAST_WORTH = 3.0
 """A bundle past its share is sent only if it would raise its targets' coarse score by more than this."""
 
 
@@ -105,7 +105,7 @@ def _passes(graph: Graph) -> float:
     return float(np.clip(4 * len(graph.triples), 8000, 150_000)) / len(graph.triples)
 
 
-def schedule(config: BridgeConfig, graph: Graph) -> dict[str, Any]:
+def schedule(config: BridgeConfig, graph: Graph, has_learned: bool) -> dict[str, Any]:
     batch_size = 64 if len(graph.triples) > 50_000 else 32
     passes = _passes(graph)
     if config.task == "relation":  # a pair costs far less than a link query
@@ -113,11 +113,12 @@ def schedule(config: BridgeConfig, graph: Graph) -> dict[str, Any]:
     return {
         "batch_size": batch_size,
         "steps": math.ceil(passes * len(graph.triples) / batch_size),
-        "learning_rate": 0.03,
+        "learning_rate": 0.006 if has_learned else 0.02 if config.statistics else 0.03,
         "weight_decay": 0.01,
         "warmup_steps": 30,
         "clip_norm": 2.0,
         "averaging": 0.998,
+        "cold_share": 0.03 if config.task == "link" else 0.0,
     }
 
 

@@ -7,6 +7,7 @@ import torch
 from scipy.sparse import vstack
 from torch import Tensor, nn
 
+from pathe.errors import PatheError, option
 from pathe.graph.graph import Graph, directed
 from pathe.graph.hiding import Hiding
 from pathe.kernels.bridge.layout import ABSENT
@@ -35,10 +36,30 @@ class Bridge(Model):
         super().__init__(config, relations)
         head = ScoringHead(config) if config.task == "link" else RelationHead(config, len(relations))
         self.network = Network(config, relations, head)
+        self.has_learned = False
+        """Whether its training goes on from another model's weights, which takes fewer and smaller steps."""
 
     @classmethod
     def complete(cls, config: BridgeConfig, graph: Graph, valid: np.ndarray) -> BridgeConfig:
         return defaults.complete(config, graph, valid)
+
+    @classmethod
+    def default_start(cls, config: BridgeConfig, graph: Graph) -> str:
+        return "pretrained"
+
+    def adapted(self, config: BridgeConfig, graph: Graph) -> "Bridge":
+        """A new relation's rows start at zero where the statistics serve it, so that at first no score changes."""
+        if config.task == "relation" and graph.relations != self.relations:
+            raise PatheError(
+                "a model that ranks relations has an output for each, so it goes on only with the same relations; "
+                f"use {option('start', 'scratch')}"
+            )
+        model = type(self).create(config, graph)
+        assert isinstance(model, Bridge) and model.network.relation_encoder.tables
+        model.load_state_dict({key: value for key, value in self.state_dict().items() if ".tables." not in key}, False)
+        model.network.relation_encoder.tables.take_rows(self.network.relation_encoder.tables, bool(config.statistics))
+        model.has_learned = True
+        return model
 
     @classmethod
     def migrated(
@@ -47,7 +68,7 @@ class Bridge(Model):
         return from_format_1(config, weights) if format_version == 1 else (config, weights)
 
     def schedule(self, graph: Graph) -> dict[str, Any]:
-        return defaults.schedule(self.config, graph)
+        return defaults.schedule(self.config, graph, self.has_learned)
 
     def matrices(self) -> list[Tensor]:
         layers = [layer for layer in self.modules() if isinstance(layer, nn.Linear) and layer.in_features > 1]
@@ -67,7 +88,7 @@ class Bridge(Model):
             return self._link_loss(graph, edges, hidden, hiding.bundles(graph, edges, rng), rng)
         contexts, network = self._near(graph, edges, NOBODY, rng), self.network
         queries, own = contexts.answered_queries(graph, edges, hidden)
-        types = network.relation_encoder.embed_types(graph)
+        types = network.relation_encoder.embed_types(graph.relations, None)
         entities = network.entity_encoder(vstack([contexts.counts, own], format="csr"), types)
         limits = defaults.limits(self.config, graph, training=True)
         return relation_loss(relation_logits(network, types, entities, contexts, limits, queries, own), graph, triples)
@@ -99,10 +120,13 @@ class Bridge(Model):
             sharpness=config.sharpness,
             noise=rng.standard_exponential(_NOISE, dtype=np.float32),
         )
-        types = network.relation_encoder.embed_types(graph)
+        statistics = Statistics.of(graph) if config.statistics else None
+        features = statistics.type_features(edges, hidden) if statistics else None
+        types = network.relation_encoder.embed_types(graph.relations, features)
         entities = network.entity_encoder(vstack([contexts.counts, own], format="csr"), types)
-        statistics = Statistics.of(graph).of_queries(edges, queries, own) if config.statistics else None
-        asked = network.embed_queries(types, entities, queries, statistics)
+        asked = network.embed_queries(
+            types, entities, queries, statistics and statistics.of_queries(edges, queries, own)
+        )
         limits = defaults.limits(config, graph, training=True)
         found, coarse, full = network(types, entities, asked, contexts.edges, limits, pool)
         weight = found.log_weight.where(found.entity != ABSENT, -torch.inf)

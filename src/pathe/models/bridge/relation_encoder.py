@@ -12,10 +12,9 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from pathe.graph.graph import Graph
 from pathe.kernels.segments import take
 from pathe.models.bridge.config import BridgeConfig
-from pathe.models.bridge.statistics import PAIR_SHARES, TYPE_FEATURES, QueryStatistics, Statistics
+from pathe.models.bridge.statistics import PAIR_SHARES, TYPE_FEATURES, QueryStatistics
 
 
 class TypeEmbeddings(NamedTuple):
@@ -51,6 +50,20 @@ class RelationTables(nn.Module):
         self.query = normal(types if config.task == "link" else 1, width)
         self.relation = normal(types, width)
         self.relation_bias = normal(config.hops, types, width, deviation=0.3)
+
+    @torch.no_grad()
+    def take_rows(self, other: "RelationTables | None", zero_others: bool) -> None:
+        """Copy the rows of the relations that another model has too."""
+        rows = other.rows_of(self.relations) if other else np.full(2 * len(self.relations), -1)
+        known = np.flatnonzero(rows >= 0)
+        for name, table in self.named_parameters():
+            if table.shape[-2] != len(rows):  # the relation task has one query
+                table.copy_(getattr(other, name))
+                continue
+            if zero_others:
+                table.zero_()
+            if other:
+                table[..., known, :] = getattr(other, name)[..., rows[known], :]
 
     def rows_of(self, relations: tuple[str, ...]) -> np.ndarray:
         """[Y]: each edge type's row, or -1."""
@@ -91,15 +104,16 @@ class RelationEncoder(nn.Module):
             self.of_pair = nn.Sequential(nn.ReLU(inplace=True), nn.Linear(hidden, hidden), nn.ReLU(inplace=True))
             self.message, self.affinity = nn.Linear(hidden, width), nn.Linear(hidden, width)
 
-    def embed_types(self, graph: Graph) -> TypeEmbeddings:
-        if not self.config.statistics:
+    def embed_types(self, relations: tuple[str, ...], features: np.ndarray | None) -> TypeEmbeddings:
+        """For a graph's relations. features: `Statistics.type_features`, if the model reads them."""
+        if features is None:
             assert self.tables, "a model has tables, a network or both"
-            return TypeEmbeddings(*self.tables(graph.relations, 0), None)  # type: ignore[call-arg]
-        features = torch.tensor(Statistics.of(graph).type_features, device=self.message.weight.device)
-        context, query, relation, bias, hidden = self.of_type(4 * features - 2).split(self.sizes, dim=1)
+            return TypeEmbeddings(*self.tables(relations, 0), None)  # type: ignore[call-arg]
+        scaled = torch.tensor(4 * features - 2, device=self.message.weight.device)
+        context, query, relation, bias, hidden = self.of_type(scaled).split(self.sizes, dim=1)
         parts = [context, 3 * query, 3 * relation, bias.reshape(len(bias), -1, self.config.width).transpose(0, 1)]
         if self.tables:
-            rows = self.tables(graph.relations, self.config.table_dropout if self.training else 0)
+            rows = self.tables(relations, self.config.table_dropout if self.training else 0)
             parts = [part + row for part, row in zip(parts, rows, strict=True)]
         context, query, relation, bias = (part.contiguous() for part in parts)
         return TypeEmbeddings(context, query, relation, bias, hidden)

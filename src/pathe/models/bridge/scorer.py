@@ -35,7 +35,8 @@ class Bound(Scorer):
         self.network, self.graph, self.contexts = network, graph, Contexts.of(graph)
         self.limits = limits(config, graph)
         self.statistics = Statistics.of(graph) if config.statistics else None
-        self.types = network.relation_encoder.embed_types(graph)
+        features = self.statistics.type_features() if self.statistics else None
+        self.types = network.relation_encoder.embed_types(graph.relations, features)
         self.entities: EntityEmbeddings = network.entity_encoder(self.contexts.counts, self.types)
         self._extended: list[list[Tensor]] = []
 

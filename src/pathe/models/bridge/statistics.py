@@ -29,6 +29,13 @@ class QueryStatistics(NamedTuple):
     rules: Rules
 
 
+def _type_sums(counts: csr_array) -> np.ndarray:
+    """[4, Y] over rows of counts: the edges of each type; its owners; those with just one; their summed log degrees."""
+    log_degrees = np.repeat(np.log1p(counts.sum(axis=1)), np.diff(counts.indptr))
+    terms = counts.data, counts.data > 0, counts.data == 1, log_degrees * (counts.data > 0)
+    return np.stack([np.bincount(counts.indices, weights, counts.shape[1]) for weights in terms])
+
+
 class Statistics:
     @staticmethod
     def of(graph: Graph) -> "Statistics":
@@ -38,31 +45,45 @@ class Statistics:
         counts, self.graph = graph.counts, graph
         types = counts.shape[1]
         self.back = inverse(np.arange(types), graph.num_relations)
-        self.sizes = np.bincount(counts.indices, counts.data, types).astype(np.float32)
-        self.owners = np.bincount(counts.indices, minlength=types).astype(np.float32)
+        self._sums = _type_sums(counts)
+        self.sizes, self.owners = self._sums[:2].astype(np.float32)
         self.has = csr_array((np.ones(counts.nnz, np.float32), counts.indices, counts.indptr), shape=counts.shape)
         self.owned_by = self.has.T.tocsr()
         self.miner = Miner(graph, Contexts.of(graph).edges, self.sizes)
-        self.type_features = self._type_features()
-        """float32 [Y, TYPE_FEATURES]"""
+        looped = graph.triples[graph.triples[:, 0] == graph.triples[:, 2], 1]
+        self._loops = np.tile(np.bincount(looped, minlength=graph.num_relations), 2)
+        self._linked = max(1, np.count_nonzero(graph.degrees))
         self._shared: dict[int, np.ndarray] = {}
 
-    def _type_features(self) -> np.ndarray:
-        """For a type and for its inverse: its fan-out, and who has it. Then its size, and the density of the graph."""
-        graph, counts, owners = self.graph, self.graph.counts, self.owners + 1e-3
-        linked = max(1, np.count_nonzero(graph.degrees))
+    def type_features(self, edges: np.ndarray | None = None, hidden: np.ndarray | None = None) -> np.ndarray:
+        """float32 [Y, TYPE_FEATURES]: for a type and its inverse, the fan-out and who has it; then its size.
+
+        edges, hidden: a training batch, whose hidden edges are all left out. Otherwise a model would learn to compare
+        these features with a query's own statistics, and to tell from the difference what its answer is like.
+        """
+        graph, sums, loops = self.graph, self._sums, self._loops
+        if edges is not None and hidden is not None:
+            query, edge_type = hidden.nonzero()
+            ahead = np.stack([edges[query, 0], edge_type, edges[query, 2]], axis=1)
+            behind = np.stack([edges[query, 2], self.back[edge_type], edges[query, 0]], axis=1)
+            sources, types, targets = np.unique(np.concatenate([ahead, behind]), axis=0).T
+            entities, rows = np.unique(sources, return_inverse=True)
+            before = graph.counts[entities]
+            after = before - csr_array((np.ones(len(rows), np.int32), (rows, types)), shape=before.shape)
+            sums = sums - _type_sums(before) + _type_sums(after)
+            loops = loops - np.bincount(types[sources == targets], minlength=len(loops))
+        sizes, owners, single, log_degrees = sums.clip(0)
         one_end = [
-            np.log1p(self.sizes / owners) / 3,
-            np.bincount(counts.indices, counts.data == 1, len(owners)) / owners,
-            np.sqrt(owners / linked),
+            np.log1p(sizes / (owners + 1e-3)) / 3,
+            single / (owners + 1e-3),
+            np.sqrt(owners / self._linked),
             np.log1p(owners) / 8,
-            self.owned_by @ np.log1p(graph.degrees) / owners / 4,
+            log_degrees / (owners + 1e-3) / 4,
         ]
-        loops = np.bincount(graph.triples[graph.triples[:, 0] == graph.triples[:, 2], 1], minlength=graph.num_relations)
         both_ends = [
-            np.log1p(self.sizes) / 8,
-            np.sqrt(np.tile(loops, 2) / (self.sizes + 1)),
-            np.full(len(owners), np.log1p(2 * len(graph.triples) / linked) / 4),
+            np.log1p(sizes) / 8,
+            np.sqrt(loops / (sizes + 1)),
+            np.full(len(owners), np.log1p(2 * len(graph.triples) / self._linked) / 4),
         ]
         return np.stack([*one_end, *(values[self.back] for values in one_end), *both_ends], axis=1, dtype=np.float32)
 
