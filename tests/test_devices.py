@@ -9,8 +9,8 @@ from torch.utils._pytree import tree_leaves, tree_map_only
 import pathe
 from pathe import api
 from pathe.devices import find_device
-from pathe.kernels.bridge import driver
 from pathe.kernels.segments import segment_sums
+from pathe.models.bridge import propagation
 from pathe.training import trainer
 
 aten, CPU, ELSEWHERE = torch.ops.aten, torch.device("cpu"), torch.device("meta")
@@ -110,7 +110,7 @@ CASES = {
 @pytest.mark.filterwarnings("ignore:.*meta parameter")
 @pytest.mark.parametrize("case", CASES)
 def test_a_model_learns_and_ranks_alike_on_either_device(case, device, towns_folder, tmp_path, monkeypatch):
-    monkeypatch.setattr(driver, "spare_bytes", lambda device: 0 if "large" in case else 2**30)
+    monkeypatch.setattr(propagation, "spare_bytes", lambda device: 0 if "large" in case else 2**30)
     model, settings = CASES[case]
     config = {"model": settings, "train": {"steps": 2, "batch_size": 8, "validation_triples": 8, "validations": 1}}
     moved = pathe.train(towns_folder, model=model, config=config, device=device, out=tmp_path / "model")

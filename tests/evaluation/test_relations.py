@@ -10,8 +10,8 @@ import pathe
 from pathe.evaluation.ranking import NotANumberError, rank_relations
 from pathe.graph.graph import Graph
 from pathe.graph.hiding import Hiding
-from pathe.kernels.bridge.dense import find_shortlist_torch
-from pathe.models.bridge import Bridge, BridgeConfig, relations
+from pathe.models.bridge import Bridge, BridgeConfig, relation_task
+from pathe.models.bridge.propagation import propagate
 from pathe.training.trainer import train_model
 
 QUICK = {"train.steps": 40, "train.validations": 1}
@@ -69,7 +69,7 @@ def test_a_hidden_triple_gets_the_logits_that_it_would_if_held_out(monkeypatch):
         torch.testing.assert_close(
             bridge.scorer(without).relation_scores(triple[None, ::2])[0], logits, atol=1e-4, rtol=0
         )
-    monkeypatch.setattr(relations, "find_shortlist", lambda task, weights: find_shortlist_torch(*task, weights))
+    monkeypatch.setattr(relation_task, "find_shortlist", propagate)
     torch.testing.assert_close(
         bridge.scorer(graph).relation_scores_without(triples, Hiding()), hidden, atol=1e-4, rtol=0
     )

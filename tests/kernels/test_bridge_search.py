@@ -8,12 +8,13 @@ from scipy.sparse import vstack
 
 from pathe.graph.graph import Graph, directed
 from pathe.graph.hiding import Hiding
-from pathe.kernels.bridge import driver, search
-from pathe.kernels.bridge.dense import find_shortlist_torch
-from pathe.kernels.bridge.layout import ABSENT, Weights
+from pathe.kernels.bridge import driver, frontier
+from pathe.kernels.bridge.layout import ABSENT, Limits, Search, Weights
 from pathe.kernels.vectors import rows
 from pathe.models.bridge import Bridge, BridgeConfig
-from pathe.models.bridge.contexts import Contexts, sample_entities
+from pathe.models.bridge.contexts import Contexts, hidden_types, sample_entities
+from pathe.models.bridge.propagation import propagate
+from pathe.models.bridge.statistics import Statistics
 
 
 def skewed_graph(rng, entities=40, relations=3, triples=150):
@@ -22,30 +23,34 @@ def skewed_graph(rng, entities=40, relations=3, triples=150):
     return Graph(pl.Series(np.arange(entities)).cast(pl.String), tuple(map(str, range(relations))), facts)
 
 
-def random_task(seed, *, training=True, pooled=False, hops=3, senders=6, fanout=4, places=9):
+def random_task(seed, *, training=True, pooled=False, cold=False, hops=3, senders=6, fanout=4, places=9, hub_edges=12):
     rng = np.random.default_rng(seed)
     torch.manual_seed(seed)
     graph = skewed_graph(rng)
-    network = Bridge(
-        BridgeConfig(hops=hops, senders=senders, fanout=fanout * senders // 2, fanin=fanout), graph.relations
-    ).network
+    network = Bridge(BridgeConfig(hops=hops, statistics=True), graph.relations).network
     for parameter in network.parameters():
         parameter.data += 0.1 * torch.randn_like(parameter)
     edges = directed(graph.triples[rng.choice(len(graph.triples), 6)], graph.num_relations)
-    contexts = Contexts.of(graph)
+    contexts, statistics = Contexts.of(graph), Statistics.of(graph)
     if training:
         sample, log_weight = sample_entities(graph, 25, rng)
         if pooled:
             contexts = contexts.restricted(graph, np.concatenate([sample, edges[:, 0], rng.choice(40, 5)]))
-        queries, own = contexts.answered_queries(graph, edges, Hiding(every_link=bool(seed % 2)))
+        hiding = Hiding(every_link=bool(seed % 2), cold_types=(0, 4) if cold else ())
+        hidden, bundles = hidden_types(graph, edges, hiding), hiding.bundles(graph, edges, rng)
+        queries, own = contexts.answered_queries(graph, edges, hidden, bundles)
         noise = rng.standard_exponential(64, dtype=np.float32)
         pool = contexts.pool(sample, rng.integers(64, size=12), log_weight=log_weight, sharpness=0.8, noise=noise)
         counts = vstack([contexts.counts, own], format="csr")
     else:
-        queries, counts = contexts.open_queries(edges[:, :2]), contexts.counts
+        queries, counts, own = contexts.open_queries(edges[:, :2]), contexts.counts, None
         pool = contexts.pool(np.arange(0, 40, 2), np.zeros(12), closed=True)
-    _, prior, weights = network.prepare(network.tables(counts), queries)
-    task = driver.Task(contexts.edges, queries, network.limits._replace(places=places), pool, prior, True)
+    types = network.relation_encoder.embed_types(graph.relations, statistics.type_features())
+    entities = network.entity_encoder(counts, types)
+    asked = network.embed_queries(types, entities, queries, statistics.of_queries(edges, queries, own))
+    limits = Limits(hops, senders, fanout * senders // 2, hub_edges, -1.0, fanout, places)
+    task = Search(contexts.edges, asked.queries, limits, pool, network.head.coarse(entities, asked, True), True)
+    weights = network.propagation.weights(types, entities, asked)
     return graph, task, Weights(*(tensor.detach().clone().requires_grad_() for tensor in weights))
 
 
@@ -56,7 +61,7 @@ def by_entity(found):
 
 
 def assert_forms_agree(task, weights):
-    compiled, plain = by_entity(driver.find_shortlist(task, weights)), by_entity(find_shortlist_torch(*task, weights))
+    compiled, plain = by_entity(driver.find_shortlist(task, weights)), by_entity(propagate(task, weights))
     torch.testing.assert_close(compiled, plain, atol=2e-4, rtol=1e-4)
     pulls = [torch.randn_like(states) for states in plain[4:6]]
     grads = [torch.autograd.grad(form[4:6], weights, pulls) for form in (compiled, plain)]
@@ -68,7 +73,15 @@ def assert_forms_agree(task, weights):
 @pytest.mark.parametrize("seed", range(4))
 @pytest.mark.parametrize(
     "settings",
-    [{}, {"training": False}, {"pooled": True}, {"hops": 1}, {"hops": 5, "senders": 99, "fanout": 99, "places": 60}],
+    [
+        {},
+        {"training": False},
+        {"pooled": True},
+        {"cold": True},
+        {"fanout": 1, "hub_edges": 7},
+        {"hops": 1},
+        {"hops": 5, "senders": 99, "fanout": 99, "places": 60},
+    ],
     ids=str,
 )
 def test_search_equals_its_torch_form_in_values_and_gradients(seed, settings):
@@ -107,10 +120,10 @@ def test_search_grows_its_buffers(monkeypatch):
 def test_unit_weights_count_paths(hops):
     graph, task, weights = random_task(hops, training=False, hops=hops, senders=99, fanout=99, places=40)
     weights = Weights(*map(torch.zeros_like, weights))
-    for ones in (weights.start, weights.offset, weights.send):
+    for ones in (weights.boundary, weights.relation_bias, weights.gate):
         ones += 1
     # A huge bias in channel 1 fixes the norm, so that channel 0 passes its sum on unchanged.
-    weights.linear[:, 0, 0], weights.bias[:, 1], weights.gain[:, 0] = 1, 1e8, 1e8 / 32**0.5
+    weights.linear[:, 0, 0], weights.bias[:, 1], weights.norm_weight[:, 0] = 1, 1e8, 1e8 / 32**0.5
     found = driver.find_shortlist(task, weights)
 
     edges = directed(graph.triples, graph.num_relations)
@@ -122,7 +135,7 @@ def test_unit_weights_count_paths(hops):
             ends = [target for end in ends for target in edges[edges[:, 0] == end, 2]] if length < hops else []
         listed = found.entity[query] != ABSENT
         assert listed.sum() > 10
-        np.testing.assert_allclose(found.late[query, listed, 0], walks[found.entity[query, listed]], rtol=1e-5)
+        np.testing.assert_allclose(found.final_state[query, listed, 0], walks[found.entity[query, listed]], rtol=1e-5)
 
 
 @pytest.mark.parametrize("seed", range(20))
@@ -131,10 +144,10 @@ def test_threshold_is_the_first_key_left_out(seed):
     keys = (rng.normal(size=50) ** 3).round(seed % 3).astype(np.float32)
     keys[: seed % 2] = np.nextafter(keys[-1], np.float32(np.inf))
     for most in range(52):
-        assert search._threshold(keys, 50, most) == (np.sort(keys)[::-1][most] if most < 50 else -np.inf)
+        assert frontier.threshold(keys, 50, most) == (np.sort(keys)[::-1][most] if most < 50 else -np.inf)
 
 
-def test_boosted_negatives_estimate_the_full_softmax():
+def test_weighted_negatives_estimate_the_full_softmax():
     _, task, weights = random_task(0, places=60)
     task = task._replace(pool=task.pool._replace(allowed=np.ones(41, bool)))
 
@@ -142,7 +155,9 @@ def test_boosted_negatives_estimate_the_full_softmax():
         with torch.no_grad():
             found = driver.find_shortlist(task, weights)
         entity = found.entity[:, 1:].long()
-        return ((found.coarse.gather(1, entity.clamp(min=0)) + found.boost[:, 1:]).exp() * (entity != ABSENT)).sum(1)
+        return ((found.coarse.gather(1, entity.clamp(min=0)) + found.log_weight[:, 1:]).exp() * (entity != ABSENT)).sum(
+            1
+        )
 
     rng, few = np.random.default_rng(0), task._replace(limits=task.limits._replace(places=8))
     noises = rng.standard_exponential((400, 64), dtype=np.float32)

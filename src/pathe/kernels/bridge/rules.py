@@ -15,7 +15,7 @@ from pathe.kernels.threads import in_lanes, kernel
 LARGEST_FIRST, LARGEST_SECOND = 512, 4096
 """A weak rule is applied through bundles of at most these sizes, in its first and its second step."""
 WEAKEST, STRONG = 2e-4, 0.05
-"""Confidences. Below the first, a rule is not applied. A strong one has few paths for each fact, so it needs no limit."""
+"""Confidences. A weaker rule is not applied. A strong one has few paths for each fact, so it needs no limit."""
 RULE_SCORES = 3
 
 

@@ -45,7 +45,7 @@ class Bridge(Model):
 
     @classmethod
     def default_start(cls, config: BridgeConfig, graph: Graph) -> str:
-        return "pretrained"
+        return "pretrained" if config.task == "link" else "scratch"
 
     def adapted(self, config: BridgeConfig, graph: Graph) -> "Bridge":
         """A new relation's rows start at zero where the statistics serve it, so that at first no score changes."""
@@ -106,8 +106,8 @@ class Bridge(Model):
     ) -> Tensor:
         """Cross-entropy of the answer against negatives that are drawn by the coarse score, for both scores.
 
-        Exponential noise on the keys makes the shortlist a priority sample, and each negative is weighted by the inverse
-        of its chance, so the loss estimates the softmax over all entities.
+        Exponential noise on the keys makes the shortlist a priority sample, and each negative is weighted by the
+        inverse of its chance, so the loss estimates the softmax over all entities.
         """
         config, network = self.config, self.network
         sample, log_weight = sample_entities(graph, config.sample, rng)

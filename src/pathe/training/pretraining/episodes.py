@@ -8,7 +8,7 @@ import polars as pl
 
 from pathe.graph.graph import Graph
 from pathe.graph.hiding import Hiding
-from pathe.graph.mirrors import find_mirrors, find_twins
+from pathe.graph.mirrors import find_mirrors, find_twins, twin_groups
 from pathe.graph.numbering import distinct
 from pathe.training.pretraining.generated import block_model, log_uniform, typed_world
 
@@ -73,3 +73,10 @@ def _renumbered(triples: np.ndarray) -> Graph:
     relations, labels = np.unique(triples[:, 1], return_inverse=True)
     numbered = distinct(np.stack([ends[:, 0], labels, ends[:, 1]], axis=1))
     return Graph(pl.Series(entities).cast(pl.String), tuple(map(str, relations)), numbered)
+
+
+def hold_out(episode: Episode, rng: np.random.Generator) -> tuple[Graph, np.ndarray]:
+    """The episode's graph less a tenth of its facts, which go with their twins; and those facts."""
+    graph = episode.graph
+    held = (rng.random(len(graph.triples)) < 0.1)[twin_groups(graph, find_twins(graph))]
+    return Graph(graph.entities, graph.relations, graph.triples[~held]), graph.triples[held]

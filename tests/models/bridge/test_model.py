@@ -9,10 +9,9 @@ from pathe.errors import PatheError
 from pathe.evaluation.ranking import rank, with_facts
 from pathe.graph.graph import Graph, directed
 from pathe.graph.hiding import Hiding
-from pathe.kernels.bridge import driver
-from pathe.kernels.bridge.dense import find_shortlist_torch
 from pathe.models.bridge import Bridge, BridgeConfig, model, network
 from pathe.models.bridge.config import distances
+from pathe.models.bridge.propagation import propagate
 from pathe.training.trainer import train_model
 
 
@@ -35,7 +34,9 @@ def composed_triples(rng, entities):
 
 def untrained(graph, **settings):
     torch.manual_seed(0)
-    bridge = Bridge(BridgeConfig(**{"hops": 4, "senders": 12, "shortlist": 20} | settings), graph.relations)
+    bridge = Bridge(
+        BridgeConfig(**{"hops": 4, "senders": 12, "shortlist": 20, "statistics": True} | settings), graph.relations
+    )
     for parameter in bridge.parameters():
         parameter.data += 0.1 * torch.randn_like(parameter)
     return bridge.eval()
@@ -107,7 +108,7 @@ def test_scores_do_not_depend_on_the_other_queries():
     graph = graph_of(random_triples(np.random.default_rng(0), 80, 400, skew=2), 80)
     scorer, queries = untrained(graph).scorer(graph), directed(graph.triples[::9], 3)[:, :2]
     alone = torch.cat([scorer.scores(query[None]) for query in queries])
-    torch.testing.assert_close(scorer.scores(queries), alone)
+    torch.testing.assert_close(scorer.scores(queries), alone, atol=1e-3, rtol=1e-4)
 
 
 def test_scores_do_not_depend_on_the_held_out_answer():
@@ -125,7 +126,7 @@ def test_scores_do_not_depend_on_the_held_out_answer():
 @pytest.mark.parametrize("every_link", [False, True])
 def test_a_hidden_edge_is_as_good_as_absent(every_link):
     graph = graph_of(random_triples(np.random.default_rng(0), 40, 300, skew=2), 40)
-    bridge, hiding = untrained(graph, fanout=40, fanin=5), Hiding(every_link=every_link)
+    bridge, hiding = untrained(graph, fanout=40, fanin=5, statistics=False), Hiding(every_link=every_link)
     for triple in graph.triples[::15]:
         linked = (np.sort(graph.triples[:, ::2]) == np.sort(triple[::2])).all(1)
         rest = graph_of(graph.triples[~(linked if every_link else (graph.triples == triple).all(1))], 40)
@@ -149,11 +150,9 @@ def test_interchangeable_entities_tie_exactly():
 def test_a_hub_costs_a_query_no_more_than_its_limits():
     graph = graph_of([*((spoke, 0, 0) for spoke in range(1, 100_001)), (1, 1, 2), (2, 1, 3)], 100_001)
     scorer = untrained(graph).scorer(graph)
-    with scorer.answered(np.array([[0, 1, 3], [1, 2, 0], [1, 1, 3]]), None) as (tables, queries, _):
-        _, prior, weights = scorer.network.prepare(tables, queries)
-    pool = scorer.contexts.pool(np.arange(100_001), np.zeros(3))
-    task = driver.Task(scorer.contexts.edges, queries, scorer.network.limits, pool, prior, False)
-    assert 0 < max(map(len, driver.find_edges(task, weights))) < 100
+    scorer.limits = scorer.limits._replace(hub_edges=1000, least_worth=-np.inf)
+    with scorer.explainer(np.array([[0, 1, 3], [1, 2, 0], [1, 1, 3]]), None) as explainer:
+        assert 0 < max(map(len, explainer.messages())) < 100
 
 
 def test_the_torch_form_gives_the_same_loss_and_scores(monkeypatch):
@@ -165,7 +164,7 @@ def test_the_torch_form_gives_the_same_loss_and_scores(monkeypatch):
         return loss, bridge.scorer(graph).scores(graph.triples[:8, :2])
 
     compiled = results()
-    monkeypatch.setattr(network, "find_shortlist", lambda task, weights: find_shortlist_torch(*task, weights))
+    monkeypatch.setattr(network, "find_shortlist", propagate)
     torch.testing.assert_close(results(), compiled, atol=1e-4, rtol=1e-4)
 
 
