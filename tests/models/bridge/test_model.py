@@ -10,7 +10,7 @@ from pathe.evaluation.ranking import rank, with_facts
 from pathe.graph.graph import Graph, directed
 from pathe.graph.hiding import Hiding
 from pathe.models.bridge import Bridge, BridgeConfig, model, network
-from pathe.models.bridge.config import distances
+from pathe.models.bridge.defaults import distances
 from pathe.models.bridge.propagation import propagate
 from pathe.training.trainer import train_model
 

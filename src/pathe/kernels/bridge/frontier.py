@@ -64,7 +64,7 @@ def context_row(graph: Edges, q: Queries, query: int, entity: int) -> int:
 
 
 @inline
-def visible_part(graph: Edges, q: Queries, query: int, source: int, bundle: int) -> tuple[int, int, int]:
+def visible_part(graph: Edges, q: Queries, query: int, source: int, bundle: int) -> tuple[Any, Any, Any]:
     """A bundle's size as the query sees it, and two entities that it may not lead to, each of which may be ABSENT."""
     edge_type, cold = graph.bundle_type[bundle], np.int64(q.cold[query])
     back = inverse_type(edge_type, q.hidden.shape[1])

@@ -193,15 +193,15 @@ def _apply(
                     for target in graph.target[graph.bundle_start[second] : graph.bundle_start[second + 1]]:
                         if (target == other_end) | (target == cold) | (target == middle) | (target == anchor):
                             continue
-                        place = slot[target]
-                        if not place:
-                            slot[target] = place = count
+                        if not slot[target]:
+                            slot[target] = count
                             met[count] = target
                             scores[count, 0] = scores[count, 1] = scores[count, 2] = 0
                             count += 1
-                        scores[place, 0] = max(scores[place, 0], confidence)
-                        scores[place, 1] += confidence
-                        scores[place, 2] += flow
+                        own = slot[target]
+                        scores[own, 0] = max(scores[own, 0], confidence)
+                        scores[own, 1] += confidence
+                        scores[own, 2] += flow
             for rule in range(low, high):
                 rule_of[rules.key[rule] - edge_type * types] = ABSENT
 

@@ -122,9 +122,9 @@ class Miner:
             ends = self._sample(relation)
             _, first, middle, second = short_paths(self.neighbours, self.types, ends).T
             direct = middle == ABSENT
-            keys, hits = np.unique(first[~direct].astype(np.int64) * self.types + second[~direct], return_counts=True)
+            keys, paths = np.unique(first[~direct].astype(np.int64) * self.types + second[~direct], return_counts=True)
             overlap = np.bincount(first[direct], minlength=self.types).astype(np.float32)
-            found.append((len(ends), overlap, keys, hits.astype(np.float32)))
+            found.append((len(ends), overlap, keys, paths.astype(np.float32)))
         if found:
             # Rules that begin alike are counted in one pass, whichever relations they belong to.
             every_key = np.unique(np.concatenate([keys for _, _, keys, _ in found]))

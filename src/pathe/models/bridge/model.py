@@ -11,7 +11,7 @@ from pathe.errors import PatheError, option
 from pathe.graph.graph import Graph, directed
 from pathe.graph.hiding import Hiding
 from pathe.kernels.bridge.layout import ABSENT
-from pathe.models.bridge import config as defaults
+from pathe.models.bridge import defaults
 from pathe.models.bridge.config import BridgeConfig
 from pathe.models.bridge.contexts import NOBODY, Cold, Contexts, hidden_types, sample_entities, surroundings
 from pathe.models.bridge.migration import from_format_1
@@ -45,7 +45,7 @@ class Bridge(Model):
 
     @classmethod
     def default_start(cls, config: BridgeConfig, graph: Graph) -> str:
-        return "pretrained" if config.task == "link" else "scratch"
+        return defaults.start(config, graph)
 
     def adapted(self, config: BridgeConfig, graph: Graph) -> "Bridge":
         """A new relation's rows start at zero where the statistics serve it, so that at first no score changes."""
@@ -125,7 +125,7 @@ class Bridge(Model):
         types = network.relation_encoder.embed_types(graph.relations, features)
         entities = network.entity_encoder(vstack([contexts.counts, own], format="csr"), types)
         asked = network.embed_queries(
-            types, entities, queries, statistics and statistics.of_queries(edges, queries, own)
+            types, entities, queries, statistics.of_queries(edges, queries, own) if statistics else None
         )
         limits = defaults.limits(config, graph, training=True)
         found, coarse, full = network(types, entities, asked, contexts.edges, limits, pool)

@@ -6,6 +6,8 @@
 Shapes: Q queries, N entities, B bundles, E edges, Y edge types, K shortlist places, L hops, W width.
 """
 
+from typing import Any
+
 import numpy as np
 import torch
 from scipy.sparse import csr_array
@@ -71,8 +73,8 @@ def propagate(search: Search, w: Weights) -> Shortlist:
     return Shortlist(entity.int(), row.int(), popularity, log_weight, state, final_state, coarse)
 
 
-def edge_weights(w: Weights, queries: Queries, hop: int) -> Tensor:
-    """[Q, Y, W]: what a message is multiplied by, as in DistMult, for each query and edge type."""
+def edge_weights(w: Weights, queries: Any, hop: int) -> Tensor:
+    """[Q, Y, W]: what a message is multiplied by, as in DistMult, for each edge type of `Queries` in tensors."""
     types = len(w.relation)
     every, asked = torch.arange(types, device=w.relation.device), queries.type[:, None]
     is_asked = torch.stack([every == asked, every == (asked + types // 2) % types], dim=2).to(w.relation.dtype)
@@ -103,7 +105,8 @@ class _View:
 
     def __init__(self, search: Search, device: torch.device) -> None:
         self.device, graph = device, search.graph
-        self.queries = q = Queries(*map(self.tensor, search.queries))
+        q: Any = Queries._make(map(self.tensor, search.queries))
+        self.queries = q
         count, types = search.queries.hidden.shape
         self.ids, self.every = self.tensor(np.arange(len(graph.row))), self.tensor(np.arange(count))[:, None]
         self.back = self.tensor((np.arange(types) + types // 2) % types)

@@ -12,8 +12,9 @@ from torch.nn.functional import pad
 from pathe.graph.graph import Graph
 from pathe.graph.hiding import Hiding
 from pathe.kernels.bridge.layout import ABSENT, Queries
-from pathe.models.bridge.config import BridgeConfig, limits
+from pathe.models.bridge.config import BridgeConfig
 from pathe.models.bridge.contexts import Contexts, hidden_types
+from pathe.models.bridge.defaults import limits
 from pathe.models.bridge.network import EntityEmbeddings, Network, QueryEmbeddings
 from pathe.models.bridge.paths import Explainer
 from pathe.models.bridge.statistics import Statistics
@@ -106,7 +107,7 @@ class BridgeScorer(Bound):
     def _embed(
         self, entities: EntityEmbeddings, edges: np.ndarray, queries: Queries, own: csr_array | None
     ) -> QueryEmbeddings:
-        statistics = self.statistics and self.statistics.of_queries(edges, queries, own)
+        statistics = self.statistics.of_queries(edges, queries, own) if self.statistics else None
         return self.network.embed_queries(self.types, entities, queries, statistics)
 
     def _open_scores(self, queries: np.ndarray, candidates: np.ndarray | None, places: int) -> Tensor:

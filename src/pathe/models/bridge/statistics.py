@@ -52,7 +52,7 @@ class Statistics:
         self.miner = Miner(graph, Contexts.of(graph).edges, self.sizes)
         looped = graph.triples[graph.triples[:, 0] == graph.triples[:, 2], 1]
         self._loops = np.tile(np.bincount(looped, minlength=graph.num_relations), 2)
-        self._linked = max(1, np.count_nonzero(graph.degrees))
+        self._linked = max(1, int(np.count_nonzero(graph.degrees)))
         self._shared: dict[int, np.ndarray] = {}
 
     def type_features(self, edges: np.ndarray | None = None, hidden: np.ndarray | None = None) -> np.ndarray:

@@ -14,8 +14,9 @@ import torch
 from pathe.config import check_range
 from pathe.graph.graph import Graph
 from pathe.models.bridge import Bridge, BridgeConfig
-from pathe.models.checkpoint import Trained
+from pathe.models.checkpoint import Trained, resume_path
 from pathe.models.confidence import Calibrator
+from pathe.models.protocol import Model
 from pathe.models.sketch import Sketch
 from pathe.progress import progress_bar
 from pathe.training.calibrating import calibrate_across
@@ -73,7 +74,8 @@ def pretrain(
     identity = {f"pretrain.{key}": value for key, value in dataclasses.asdict(config).items()}
     identity["data"] = [sketch.digest for sketch in sketches.values()]
     destination = Destination.at(out)
-    saved = destination.unfinished()
+    interrupted = destination.folder is not None and resume_path(destination.folder).exists()
+    saved = destination.claim(resume=interrupted, overwrite=not interrupted)
 
     @lru_cache(2 * _WINDOW)
     def episode(number: int, stream: int = _EPISODE) -> Episode:
@@ -95,7 +97,9 @@ def pretrain(
             loss = _step(optimiser, episode, config, step)
             update((step + 1) / config.steps, f"step {step + 1:,}, loss {loss:.3f}")
             if time.monotonic() - saved_at >= _SAVE_EVERY:
-                destination.keep(Saved(identity=identity, derived={}, state={"step": step + 1}, tensors=optimiser.state()))
+                destination.keep(
+                    Saved(identity=identity, derived={}, state={"step": step + 1}, tensors=optimiser.state())
+                )
                 saved_at = time.monotonic()
 
     # The shipped model takes the defaults of `pathe train` for all that shapes no weight.
@@ -135,7 +139,7 @@ def _step(optimiser: Optimiser, episode: Callable[[int], Episode], config: Pretr
     return total / config.episodes_per_step
 
 
-def _calibrator(model: Bridge, episodes: list[Episode], rng: np.random.Generator) -> Calibrator:
+def _calibrator(model: Model, episodes: list[Episode], rng: np.random.Generator) -> Calibrator:
     held_out = []
     for episode in episodes:
         graph, triples = hold_out(episode, rng)
