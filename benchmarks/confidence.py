@@ -159,14 +159,18 @@ def negatives(model: str, graph: str, folder: Path, split: str = "test"):
 
 @app.command()
 def audit(graph: str, model: str | None = None, seed: int = 0):
-    """ROC AUC for 2% planted facts with frequency-weighted tails. Without --model, it trains on the damaged graph."""
+    """ROC AUC for 2% planted facts with frequency-weighted tails. Without --model, it trains on the damaged graph.
+
+    Each replaces a true fact, as in audit.py. A second line scores them beside the facts that they replaced.
+    """
     dataset, rng = pathe.load_graph(graph).dataset(), np.random.default_rng(seed)
     damaged, false = plant(dataset.train, with_facts(dataset.context, dataset.valid, dataset.test), True, rng)
     trained = pathe.load_model(model) if model else pathe.train(replace(dataset, train=damaged), progress=False)
     true = rng.permutation(damaged.triples[dataset.train.contains(damaged.triples)])[: 2 * SAMPLE]
-    rows = pathe.Predictor(trained, damaged).score(labelled(damaged, np.concatenate([true, false])))
-    for column in ("confidence", "score"):
-        print(f"{column}: ROC AUC {area(rows[column][: len(true)], rows[column][len(true) :]):.4f}")
+    for name, audited in {"replaced": damaged, "added": with_facts(dataset.train, false)}.items():
+        rows = pathe.Predictor(trained, audited).score(labelled(audited, np.concatenate([true, false])))
+        areas = (area(rows[column][: len(true)], rows[column][len(true) :]) for column in ("confidence", "score"))
+        print("{}: ROC AUC {:.4f} by confidence, {:.4f} by score".format(name, *areas))
 
 
 @app.command()

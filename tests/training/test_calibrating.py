@@ -91,6 +91,25 @@ def test_a_fit_over_some_worlds_finds_the_true_chances_in_another():
     assert np.abs(confidence.both_ways(triples, *np.split(evidence, 2)) - truth).mean() < 0.08
 
 
+def test_a_triple_is_learnt_with_its_twin_hidden():
+    world, rng = World(0), np.random.default_rng(0)
+    both_ways = np.unique(np.concatenate([world.graph.triples, world.graph.triples[:, ::-1]]), axis=0)
+    hidden = []
+
+    def scores_without(edges, hiding):
+        hidden.extend(edges.tolist())
+        assert hiding.mirrors == ((0, 0),)
+        return world.full_scores(edges[:, :2])
+
+    world.scores_without = scores_without
+    graph = Graph(world.graph.entities, world.graph.relations, np.delete(both_ways, np.s_[::20], axis=0))
+    held_out = HeldOut(scorer=world, graph=graph, triples=both_ways[::20])
+    triples = held_out.whole(held_out.answers(200, rng), Calibrator.general(), 200, rng).edges
+    twinned = triples[graph.contains(triples[:, ::-1])]
+    assert 0 < len(twinned) < len(triples)
+    assert sorted(hidden) == sorted(directed(twinned, 1).tolist())
+
+
 def test_the_fit_is_repeatable_and_follows_the_validation_triples(dataset, model):
     first, again, other = (
         calibrate(model, dataset.train, valid, trained_on=2000).to_json()

@@ -42,7 +42,7 @@ class Prior:
         return {**dict.fromkeys(network, self.weights), "bias": self.bias, "offsets": self.offsets}
 
 
-OWN = Prior(weights=0.2, bias=0.5, offsets=0.3, steps=40)
+OWN = Prior(weights=0.2, bias=0.5, offsets=0.5, steps=40)
 GENERAL = Prior(weights=0.5, bias=3.0, offsets=0.0, steps=400)
 
 

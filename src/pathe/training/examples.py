@@ -14,9 +14,11 @@ from torch import Tensor
 
 from pathe.evaluation.calibration import batches, fact_weight, never_suggested, stated_queries
 from pathe.graph.graph import Graph, directed, inverse
+from pathe.graph.hiding import Hiding
+from pathe.graph.mirrors import find_mirrors, find_twins
 from pathe.models.confidence import Calibrator
 from pathe.models.confidence.demand import DEMAND, Demand
-from pathe.models.confidence.evidence import WIDTH, Evidence, joined, open_evidence
+from pathe.models.confidence.evidence import WIDTH, Evidence, hidden_evidence, joined, open_evidence
 from pathe.models.confidence.fitting import Labels
 from pathe.models.protocol import Scorer
 
@@ -99,8 +101,10 @@ class HeldOut:
         forward = edges[:, 1:2] < graph.num_relations
         triples = np.where(forward, edges, back)
         rows = np.concatenate([np.where(forward, here, there), np.where(forward, there, here)])
+        both = directed(triples.astype(np.int32), graph.num_relations)
+        self._hide_twins(both, rows)
         labels = Labels(held_out[chosen], _counted(weights, held_out[chosen]), withheld[chosen])
-        return Examples(graph.relations, triples, Evidence.of(directed(triples, graph.num_relations), rows), labels)
+        return Examples(graph.relations, triples, Evidence.of(both, rows), labels)
 
     def _evidence(self, edges: np.ndarray) -> np.ndarray:
         """The rows of evidence of [n, 3] edges, with each query asked once."""
@@ -112,6 +116,18 @@ class HeldOut:
             found = open_evidence(self.graph, queries[batch], scores, owners[inside] - batch.start, edges[inside, 2])
             rows[inside] = found.rows()
         return rows
+
+    def _hide_twins(self, edges: np.ndarray, rows: np.ndarray) -> None:
+        """Take the `rows` of evidence anew for those of [n, 3] edges whose twin is stated, as an audit would see them.
+
+        Otherwise a split that parts twins would teach that a triple with no twin in sight is seldom a fact.
+        """
+        hiding = Hiding(mirrors=find_mirrors(self.graph), twins=find_twins(self.graph))
+        twinned = np.unique(hiding.edges(self.graph, edges)[0])
+        for batch in batches(len(twinned), self.graph):
+            part = edges[twinned[batch]]
+            scores = self.scorer.scores_without(part, hiding)
+            rows[twinned[batch]] = hidden_evidence(self.graph, part, scores, hiding).rows()
 
     def _labels(self, edges: np.ndarray, weights: np.ndarray) -> Labels:
         held_out, weight = self.facts.contains(edges), fact_weight(self.graph, self.triples)
