@@ -12,6 +12,7 @@ SHOWN = {
     "own-graph": [
         "Ada Adler —works at→ Acme Foods —based in→ Leeds",
         "Mara Lind —works at→ Nord Tools —based in→ Malmö",
+        "confidence",
     ],
     "discovery": ["popularity", "priority", "←involves—"],
     "audit": ["path_found", "lives in"],

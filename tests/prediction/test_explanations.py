@@ -61,7 +61,7 @@ def test_each_path_has_the_count_of_its_pattern(bridge, people, facts, query):
     stated = set(facts.filter(relation=query["relation"]).select("head", "tail").rows())
     rows = pathe.predict(bridge, people, **query, include_known=True, top=3, explain=True).to_dicts()
     assert any(row["paths"] for row in rows)
-    for row, path in ((row, path) for row in rows for path in row["paths"]):
+    for row, path in [(each, path) for each in rows for path in each["paths"]]:
         here, pattern = row["head"], []
         for head, relation, tail in path["triples"]:
             pattern.append((relation, head == here))
