@@ -112,3 +112,9 @@ def test_the_tables_of_a_description_are_never_replaced(predictor, tmp_path):
     (tmp_path / "graph.yaml").write_text("facts:\n  - file: facts.csv\n")
     with pytest.raises(pathe.PatheError, match="would replace an input"):
         pathe.score(predictor.trained, tmp_path / "graph.yaml", out=tmp_path / "facts.csv")
+
+
+def test_a_model_that_was_loaded_first_is_never_replaced(predictor, tmp_path):
+    predictor.trained.save(tmp_path / "model")
+    with pytest.raises(pathe.PatheError, match="would replace an input"):
+        pathe.score(pathe.load_model(tmp_path / "model"), FACTS, out=tmp_path / "model" / "model.json")

@@ -88,11 +88,8 @@ def _best_relations(
         shares = scoring.relation_shares(pairs, include_known)[:, relations]
         columns = {"score": shares[listed], "confidence": np.full(listed.sum(), np.nan), "query": listed.nonzero()[0]}
         rows = _ranked(Rows(triples[listed], columns), top)
-        return (
-            rows
-            if candidates is None
-            else _rescaled(rows, np.logaddexp.reduce(np.where(stated | stray, -np.inf, shares), axis=1))
-        )
+        totals = np.logaddexp.reduce(np.where(stated | stray, -np.inf, shares), axis=1)
+        return rows if candidates is None else _rescaled(rows, totals)
     listed &= stated | likely_relations(scoring.graph, pairs, relations, top)
     return _ranked(scoring.triple_scores(triples[listed]).with_columns(query=listed.nonzero()[0]), top)
 

@@ -12,7 +12,7 @@ from pathe.errors import PatheError
 from pathe.io.folders import has_training_file, split_files
 from pathe.io.loading import input_files
 from pathe.io.writing import table_format, write_table
-from pathe.models.checkpoint import DESCRIPTION, model_folder
+from pathe.models.checkpoint import DESCRIPTION, holds_model
 
 log = logging.getLogger(__name__)
 
@@ -33,7 +33,11 @@ def check_out(out: Out, *inputs: Any, pages: bool = False) -> None:
     if not (pages and is_page(out)):
         table_format(out)
     target = Path(out).expanduser()
-    if target.exists() and any(os.path.exists(file) and target.samefile(file) for file in _files(inputs)):
+    if not target.exists():
+        return
+    # A loaded model does not know its folder, so no model's description is ever replaced.
+    is_model = target.resolve().name == DESCRIPTION and holds_model(target.resolve().parent)
+    if is_model or any(os.path.exists(file) and target.samefile(file) for file in _files(inputs)):
         raise PatheError(f"writing {out} would replace an input; choose another name")
 
 
@@ -43,7 +47,7 @@ def _files(inputs: Iterable[Any]) -> Iterator[Path]:
             yield from (Path(os.path.expanduser(item)) for item in given if isinstance(item, str | os.PathLike))
         elif isinstance(given, str | os.PathLike):
             path = Path(given).expanduser()
-            yield from (path, model_folder(given) / DESCRIPTION)
+            yield path
             for folder in filter(has_training_file, (path, path / "inference")):
                 yield from split_files(folder).values()
         else:

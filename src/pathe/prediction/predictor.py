@@ -49,10 +49,7 @@ class Predictor:
         self._explainer = Explainer(self.scoring)
 
     def __repr__(self) -> str:
-        graph = self.graph
-        return (
-            f"<Predictor: {self.trained.model.name} on {graph.num_entities:,} entities, {len(graph.triples):,} facts>"
-        )
+        return f"<Predictor: a {self.trained.model.name} model on {len(self.graph.triples):,} facts>"
 
     @property
     def can_explain(self) -> bool:
@@ -186,7 +183,8 @@ class Predictor:
             ids[by_label] = look_up(texts.filter(by_label), labels, "relation")
             return np.isin(np.arange(len(labels)), ids)
 
-        allowed = (chosen(options.via) | (not options.via)) & ~chosen(options.avoid)
+        allowed = chosen(options.via) if options.via else np.ones(len(labels), bool)
+        allowed &= ~chosen(options.avoid)
         if not allowed.any():
             raise PatheError(f"{option('avoid')} leaves no relation for a path; avoid fewer")
         return allowed
@@ -198,7 +196,8 @@ class Predictor:
         frame = result_frame(self.names, rows)
         if not options.explains:
             return frame
-        from_head, from_tail = ((rows.triples if queries is None else queries)[:, ::2] != OPEN).T
+        given = rows.triples if queries is None else queries
+        from_head, from_tail = given[:, 0] != OPEN, given[:, 2] != OPEN
         found = self._explainer.explain(rows.triples, from_head, from_tail, path_relations)
         no_path = PRIOR_ALONE if path_relations is None else NONE_ALLOWED
         return frame.hstack(explanation_columns(self.graph, self.path_names, found, no_path))
