@@ -115,7 +115,7 @@ def test_a_model_learns_and_ranks_alike_on_either_device(case, device, towns_fol
     config = {"model": settings, "train": {"steps": 2, "batch_size": 8, "validation_triples": 8, "validations": 1}}
     moved = pathe.train(towns_folder, model=model, config=config, device=device, out=tmp_path / "model")
     plain = pathe.train(towns_folder, model=model, config=config, device="cpu")
-    assert moved.curve[0]["loss"] == pytest.approx(plain.curve[0]["loss"], rel=2e-3)
+    assert moved.curve[-1]["loss"] == pytest.approx(plain.curve[-1]["loss"], rel=2e-3)
     there, here = (pathe.evaluate(tmp_path / "model", towns_folder, device=name) for name in (device, "cpu"))
     assert there["all"]["mrr"] == pytest.approx(here["all"]["mrr"], abs=2e-3)
 

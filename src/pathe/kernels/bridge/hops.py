@@ -12,10 +12,11 @@ import numpy as np
 from torch.backends.cpu import get_cpu_capability
 
 from pathe.kernels.bridge.layout import ABSENT, EPSILON, Queries, Trace, Weights
+from pathe.kernels.cache import compiled
 from pathe.kernels.vectors import add_to, item, load, store, total, where_positive, width, zero
 
 # These kernels allocate nothing, so they go without reference counts, which would cost atomic operations per call.
-lean = numba.njit(cache=True, nogil=True, error_model="numpy", _nrt=False)
+lean = compiled(nogil=True, error_model="numpy", _nrt=False)
 inline = numba.njit(nogil=True, error_model="numpy", _nrt=False, forceinline=True)
 
 TILE = 32
@@ -140,9 +141,9 @@ def _weigh_types(w: Weights, q: Queries, query: int, hop: int, edges: np.ndarray
         for i in range(count):
             key = hop * types + s.walked_types[hop, first + i]
             store(s.weight, key, load(s.outer, i) + load(w.relation_bias, key))
-    for side, edge_type in enumerate((asked, inverse_type(asked, types))):
-        if s.walked[edge_type]:
-            add_to(s.weight, hop * types + edge_type, load(w.query_bias, 2 * hop + side))
+    for side, own in enumerate((asked, inverse_type(asked, types))):
+        if s.walked[own]:
+            add_to(s.weight, hop * types + own, load(w.query_bias, 2 * hop + side))
 
 
 @lean
@@ -236,8 +237,8 @@ def _weights_backward(
 ) -> None:
     """Pass on the gradients of a hop's edge weights, and clear them."""
     types, asked, gate_row = len(w.relation), np.int64(q.type[query]), query * len(w.bias) + hop
-    for side, edge_type in enumerate((asked, inverse_type(asked, types))):
-        add_to(grads.query_bias, 2 * hop + side, load(s.weight_grad, edge_type))
+    for side, own in enumerate((asked, inverse_type(asked, types))):
+        add_to(grads.query_bias, 2 * hop + side, load(s.weight_grad, own))
     for first in range(0, s.listed[hop], TILE):
         count = min(TILE, s.listed[hop] - first)
         for i in range(count):
