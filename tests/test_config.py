@@ -29,6 +29,8 @@ def test_values_are_converted_by_the_type_of_their_field(tmp_path):
         ("model.step=1", "did you mean model.steps"),
         ("steps=1", "did you mean model.steps"),
         ("model.steps=1.5", "whole number"),
+        ("model.steps=none", "whole number or auto; for none, give 0"),
+        ("model.steps=None", "for none, give 0"),
         ("model.rate=nan", "finite number"),
         ("model.hide=maybe", "true or false"),
         ("model.pooling=max", "one of avg, none"),

@@ -1,11 +1,15 @@
 """Refuse to work in a fork whose parent had used polars. Its threads are not forked, so a query would hang."""
 
 import os
+import re
 import sys
 from contextlib import suppress
 from pathlib import Path
 
 from pathe.errors import PatheError
+
+_WORKER = re.compile(rb"polars-\d|async-executor|tokio-rt-worker")
+"""The names of the threads that polars starts for its first query."""
 
 _threads_at_fork = False
 _threads_lost = False
@@ -16,7 +20,7 @@ def _before_fork() -> None:
     if "polars" in sys.modules:
         for name in Path("/proc/self/task").glob("*/comm"):
             with suppress(OSError):  # a thread may end meanwhile
-                _threads_at_fork |= name.read_bytes().startswith((b"polars-", b"async-executor"))
+                _threads_at_fork |= bool(_WORKER.match(name.read_bytes()))
 
 
 def _in_child() -> None:

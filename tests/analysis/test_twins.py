@@ -26,6 +26,12 @@ def test_twins_share_most_pairs_of_both_and_loops_make_none(graph):
     ]
 
 
+def test_a_twin_that_holds_one_way_is_listed_from_the_smaller_relation():
+    rows = [(b, "child", a) for a, b in PAIRS] + [(a, "mother", b) for a, b in PAIRS[:4]]
+    graph = load_graph(pl.DataFrame(rows, ["head", "relation", "tail"], orient="row")).given
+    assert twin_table(graph, find_twins(graph)).rows() == [("mother", "child", "inverse", 4, 1)]
+
+
 def test_inverse_twins_are_the_mirrors_that_a_split_keeps_together(graph):
     count = graph.num_relations
     assert sorted((r, s - count) for r, s, _ in find_twins(graph).tolist() if s >= count) == list(find_mirrors(graph))

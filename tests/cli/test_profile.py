@@ -66,8 +66,8 @@ def test_a_well_knit_graph_gets_no_warning_until_a_relation_is_duplicated():
     assert pathe.profile(facts, brief=True)["advice"] == ["None of the checks raised a concern."]
     copy = facts.filter(relation="0").with_columns(relation=pl.lit("copy"))
     found = pathe.profile(pl.concat([facts, copy]), brief=True)
-    assert found["held_out_twin_share"] == pytest.approx(2 / 6 * 0.8, abs=0.06)
-    assert len(found["advice"]) == 1 and "duplicates" in found["advice"][0]
+    assert found["twin_share"] == pytest.approx(2 / 6, abs=0.03) and found["held_out_twin_share"] == 0
+    assert len(found["advice"]) == 1 and "listed twice" in found["advice"][0]
 
 
 class Page(HTMLParser):

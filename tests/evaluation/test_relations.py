@@ -122,7 +122,7 @@ def test_a_task_that_was_not_trained_is_refused(model, towns):
         lambda: pathe.score(model, towns),
         lambda: pathe.evaluate(model, towns, task="link"),
     ):
-        with pytest.raises(pathe.PatheError, match="--task link"):
+        with pytest.raises(pathe.PatheError, match="task='link'"):
             call()
     with pytest.raises(pathe.PatheError, match="--side"):
         pathe.evaluate(model, towns, side="head")

@@ -2,32 +2,21 @@
 
 import numpy as np
 import polars as pl
-from scipy.sparse import csr_array
 
-from pathe.analysis.structure.cooccurrence import shared_rows
-from pathe.graph.graph import Graph, directed
-from pathe.graph.mirrors import MIRRORED
+from pathe.graph.graph import Graph
+from pathe.graph.mirrors import implied, mutual, overlaps
 
 
 def find_twins(graph: Graph) -> np.ndarray:
     """int [n, 3]: (relation r, edge type s, the pairs (h, t) with both), most pairs first. Loops are left out.
 
-    s is another relation (a duplicate), the reverse of one (an inverse), or the reverse of r (symmetric). As for the
-    mirrors that a split keeps together, the shared pairs make up `MIRRORED` of each. Two twins are listed once.
+    s is another relation (a duplicate), the reverse of one (an inverse), or the reverse of r (symmetric). Either the
+    shared pairs make up most of both, and the two are listed once, or they are nearly all of r's.
     """
-    count = graph.num_relations
-    sources, types, targets = directed(graph.triples[graph.triples[:, 0] != graph.triples[:, 2]], count).T
-    pairs = np.unique(sources.astype(np.int64) * graph.num_entities + targets, return_inverse=True)[1]
-    links = csr_array((np.ones(len(pairs), bool), (pairs, types)), shape=(len(pairs), 2 * count))
-    links = links[np.diff(links.indptr) > 1]
-    least = np.maximum(MIRRORED * np.bincount(types, minlength=2 * count), 1)
-    found = []
-    for first, shared in shared_rows(links[:, :count], links):
-        rows, others = np.nonzero(shared >= least)
-        twins = np.stack([rows + first, others, shared[rows, others]], axis=1)
-        relations = twins[:, 0]
-        found.append(twins[(twins[:, 2] >= least[relations]) & (relations <= others % count) & (relations != others)])
-    twins = np.concatenate(found)
+    shared, _ = overlaps(graph)
+    found = np.where(mutual(graph), shared.row <= shared.col % graph.num_relations, implied(graph))
+    twins = np.stack([shared.row, shared.col, shared.data], axis=1, dtype=np.int64)[found]
+    twins = twins[np.lexsort((twins[:, 1], twins[:, 0]))]
     return twins[np.argsort(-twins[:, 2], kind="stable")]
 
 
@@ -52,6 +41,6 @@ def has_twin(graph: Graph, twins: np.ndarray, triples: np.ndarray) -> np.ndarray
     found, waiting = np.zeros(len(triples), bool), np.flatnonzero(triples[:, 0] != triples[:, 2])
     for turn in range(np.diff(bounds).max()):  # a relation's first twin settles most of its triples
         waiting = waiting[~found[waiting] & (turn < np.diff(bounds)[triples[waiting, 1]])]
-        heads, kinds, tails = triples[waiting].T
-        found[waiting] = graph.contains(np.stack([heads, types[bounds[kinds] + turn], tails], axis=1))
+        heads, asked, tails = triples[waiting].T
+        found[waiting] = graph.contains(np.stack([heads, types[bounds[asked] + turn], tails], axis=1))
     return found

@@ -1,6 +1,6 @@
 """A context graph with the triples that were held out of it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -32,7 +32,7 @@ class Dataset:
         """The training triples over the entities of every split."""
         if len(self.entities) == self.train.num_entities:
             return self.train
-        return Graph(self.entities, self.train.relations, self.train.triples, self.train.table)
+        return replace(self.train, entities=self.entities)
 
     @property
     def splits(self) -> dict[str, np.ndarray]:

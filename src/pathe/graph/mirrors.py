@@ -19,8 +19,8 @@ It lies well below the 0.8 that a naive split leaves in the training part of a f
 """
 TWINNED = 0.85
 """The share of a relation's pairs that its twin holds too. A true share of 0.9 seldom falls below it by chance."""
-FEWEST_SHARED = 2
-"""One shared pair is no pattern."""
+FEWEST_SHARED = 3
+"""Fewer shared pairs are no pattern."""
 
 
 def _pairs(graph: Graph, triples: np.ndarray) -> np.ndarray:
@@ -52,11 +52,20 @@ def _overlaps(graph: Graph) -> tuple[coo_array, np.ndarray]:
     return coo_array((shared.data[others], (shared.row[others], shared.col[others])), shape=shared.shape), sizes
 
 
-def _mirrored(graph: Graph) -> np.ndarray:
-    """bool, for each entry of `overlaps`."""
+def implied(graph: Graph) -> np.ndarray:
+    """bool, for each entry of `overlaps`: whether the edge type is a twin of the relation."""
     shared, sizes = overlaps(graph)
-    backward, others = np.divmod(shared.col, graph.num_relations)
-    return (backward == 1) & (shared.data >= MIRRORED * np.maximum(sizes[shared.row], sizes[others]))
+    return shared.data >= np.maximum(TWINNED * sizes[shared.row], FEWEST_SHARED)
+
+
+def mutual(graph: Graph) -> np.ndarray:
+    """bool, for each entry of `overlaps`: whether the shared pairs make up `MIRRORED` of both relations."""
+    shared, sizes = overlaps(graph)
+    return shared.data >= MIRRORED * np.maximum(sizes[shared.row], sizes[shared.col % graph.num_relations])
+
+
+def _mirrored(graph: Graph) -> np.ndarray:
+    return mutual(graph) & (overlaps(graph)[0].col >= graph.num_relations)
 
 
 def find_mirrors(graph: Graph) -> Mirrors:
@@ -69,20 +78,25 @@ def find_mirrors(graph: Graph) -> Mirrors:
 
 def find_twins(graph: Graph) -> Twins:
     """The sorted rules (r, s, backward) by which s is a twin of r, less those that are mirrors."""
-    shared, sizes = overlaps(graph)
-    found = (shared.data >= np.maximum(TWINNED * sizes[shared.row], FEWEST_SHARED)) & ~_mirrored(graph)
+    shared, _ = overlaps(graph)
+    found = implied(graph) & ~_mirrored(graph)
     backward, others = np.divmod(shared.col[found], graph.num_relations)
     return tuple(sorted(zip(shared.row[found].tolist(), others.tolist(), (backward == 1).tolist(), strict=True)))
 
 
-def twin_groups(graph: Graph, twins: Twins) -> np.ndarray:
-    """For each triple, the position of the first that must share its split: a mirror of it, or one of these twins."""
-    groups = _mirror_groups(graph)
-    if not twins:
+def twin_groups(graph: Graph, twins: Twins, *, either_way: bool = True) -> np.ndarray:
+    """For each triple, the position of the first that must share its split: a mirror of it, or one of these twins.
+
+    either_way: whether (b, parent, a) goes with (a, parent, b) too, if the relation has a mirror.
+    """
+    groups = _mirror_groups(graph) if either_way else np.arange(len(graph.triples))
+    hiding = Hiding(mirrors=() if either_way else find_mirrors(graph), twins=twins)
+    relations = [rule[0] for rule in (*hiding.mirrors, *twins)]
+    if not relations:
         return groups
     count, shape = graph.num_relations, (graph.num_entities, graph.num_relations, graph.num_entities)
-    members = np.flatnonzero(np.isin(graph.triples[:, 1], np.array(twins)[:, 0]))
-    owners, types = Hiding(twins=twins).edges(graph, graph.triples[members])
+    members = np.flatnonzero(np.isin(graph.triples[:, 1], relations))
+    owners, types = hiding.edges(graph, graph.triples[members])
     ends = graph.triples[members[owners], ::2]
     heads, tails = np.where(types < count, ends.T, ends.T[::-1])
     keys = np.ravel_multi_index(tuple(graph.triples.T), shape)

@@ -59,7 +59,7 @@ def split(
     earlier: [triples], the places that an earlier training gave. None of its training triples is held out.
     """
     twins = find_twins(graph) if rule.keeps_twins else ()
-    groups = twin_groups(graph, twins)
+    groups = twin_groups(graph, twins, either_way=rule.by == "random")
     targeted = np.isin(graph.triples[:, 1], targets) if len(targets) else np.ones(len(groups), bool)
     earlier = np.full(len(groups), UNPLACED, np.int8) if earlier is None else earlier
     if rule.by == "time":
@@ -146,7 +146,7 @@ def _draw(
     Triple members[i] is in unit units[i]. A unit that was placed earlier keeps its place.
     """
     triples, sizes = graph.triples, np.bincount(units)
-    placed = np.minimum(_least(units, earlier[members], len(sizes)), UNPLACED)
+    placed = _least(units, earlier[members], len(sizes))
     placed[placed == TEST] = parts
     queue = np.random.default_rng(rule.seed).permutation(np.flatnonzero((sizes > 0) & (placed == UNPLACED)))
     unit_turns = np.where(placed == TRAIN, len(queue), -1)  # all that stays in any case shares the last turn
@@ -159,7 +159,7 @@ def _draw(
     cost[_last_turns(triples[:, 1:2], turns)] = 2
     free, uncovering = (queue[cost[:-1] == level] for level in (0, 1))
 
-    num_units = np.count_nonzero(sizes)
+    num_units = int(np.count_nonzero(sizes))
     most = MOST if rule.by == "random" else MOST * num_units // len(members)
     have = np.bincount(placed, minlength=UNPLACED)[VALID : VALID + parts]
     lacking = np.maximum(max(1, min(most, round(SHARE * num_units))) - have, 0)

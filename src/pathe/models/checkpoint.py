@@ -44,7 +44,7 @@ _WEIGHTS = re.compile(r"weights-[0-9a-f]{12}\.safetensors")
 _PLAIN_FIELDS = "outcome", "split_seed", "split_by", "split_keeps_twins", "fingerprint"
 _PARTS: dict[str, Any] = {"calibrator": Calibrator, "sketch": Sketch, "ledger": Ledger, "inherited": Ledger}
 """The fields that write and read their own JSON."""
-_FORMAT_1 = {"twins": None, "split_by": "random", "split_keeps_twins": False, "pretraining": {}}
+_FORMAT_1: dict[str, Any] = {"twins": None, "split_by": "random", "split_keeps_twins": False, "pretraining": {}}
 """What holds for every model of format 1, which does not say it."""
 
 

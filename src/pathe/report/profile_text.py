@@ -76,10 +76,10 @@ def advice(found: Summary) -> list[str]:
 
 def _leaks(found: Summary) -> Iterator[str]:
     kinds, leaked = {twin["kind"] for twin in found["twin_relations"]}, found["held_out_twin_share"]
-    if not found["held_out_given"] and kinds - {"duplicate"}:
+    if not found["held_out_given"] and kinds:
         yield (
-            "Some facts are listed in both directions, so a random split would put test answers into training. "
-            "Training keeps both directions on one side, and 'pathe split' writes that split for other tools."
+            "Some facts are listed twice, so a random split would put test answers into training. "
+            "Training keeps both directions, and other twins, on one side, and 'pathe split' writes that split for other tools."
         )
     if leaked is not None and leaked >= 0.01:
         mend = "drop the twins and split again" if found["held_out_given"] else "keep one of each pair of duplicates"
