@@ -197,11 +197,7 @@ def evaluate(
     summary = evaluation.summary()
     if breakdown:
         is_pretrained = trained.pretraining and trained.sketch is None
-        second = (
-            None
-            if is_pretrained or "task" in summary or not shipped_folder().exists()
-            else load_model(shipped_folder())
-        )
+        second = None if is_pretrained or "task" in summary else load_model(shipped_folder())
         summary |= evaluation.breakdown(second, progress and processes.is_first())
     return summary
 

@@ -66,3 +66,20 @@ def test_a_new_relation_is_left_out_aloud_and_the_rest_is_ranked(model, towns_fo
             file.write(line)
     assert pathe.evaluate(model, towns_folder) == before
     assert "left out 1 of 62 test triples" in caplog.text and "'owns'" in caplog.text
+
+
+def test_the_second_baseline_is_the_pretrained_model_on_the_same_queries(run, model, towns_folder, tmp_path):
+    found = pathe.evaluate(model, towns_folder, relation="knows", breakdown=True)
+    own = pathe.evaluate("pretrained", towns_folder, relation="knows", breakdown=True)
+    assert found["pretrained"]["all"] == own["all"] and "pretrained" not in own
+    assert found["by_side"]["head"]["pretrained_mrr"] == own["by_side"]["head"]["mrr"]
+    model.save(tmp_path / "model")
+    lines = run("evaluate", tmp_path / "model", towns_folder, "--relation", "knows", "--breakdown").stdout.splitlines()
+    assert ["all", "pretrained", f"{own['all']['mrr']:.4f}"] in [line.split()[:3] for line in lines]
+
+
+def test_a_folder_called_pretrained_takes_precedence(model, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    assert pathe.load_model("pretrained").model.name == "bridge"
+    model.save("pretrained")
+    assert pathe.load_model("pretrained").model.name == "popularity"

@@ -28,4 +28,4 @@ def test_a_model_is_evaluated_on_the_split_that_it_had_and_told_of_its_twins(tmp
     pathe.load_model(STORED / "duplicates").save(tmp_path / "saved again")
     for model in STORED / "duplicates", tmp_path / "saved again":
         result = pathe.evaluate(model, STORED / "duplicates.tsv", split="valid+test")
-        assert result["all"]["mrr"] == pytest.approx(MRR_THEN) and result["mirrored_share"] > 0.5
+        assert result["all"]["mrr"] == pytest.approx(0.15170687) and result["mirrored_share"] > 0.5

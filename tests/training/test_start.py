@@ -101,3 +101,38 @@ def test_an_overlap_with_pretraining_is_reported_and_not_refused(train, towns):
     expected = np.mean([relation == "knows" for _, relation, _ in parts(trained, towns)[2]])
     for model in pretrained, trained:
         assert pathe.evaluate(model, towns)["pretraining_overlap"] == {"towns": pytest.approx(expected, abs=0.01)}
+
+
+def test_a_bridge_model_starts_from_the_pretrained_one_unless_a_setting_contradicts_it(towns):
+    config = {"train.steps": 0}
+    default, named, scratch = (
+        pathe.train(towns, config=config, start=start) for start in (None, "pretrained", "scratch")
+    )
+    assert default.weights_name() == named.weights_name() != scratch.weights_name()
+    assert default.pretraining and not scratch.pretraining
+    assert default.outcome["validation"]["mrr"] > 2 * scratch.outcome["validation"]["mrr"]
+    assert pathe.train(towns, config=config | {"model.hops": "auto", "model.fanout": 99}).pretraining
+    assert not pathe.train(towns, config=config | {"model.width": 8}).pretraining
+    assert not pathe.train(towns, config=config, task="relation").pretraining
+    with pytest.raises(PatheError, match=r"model\.task is relation"):
+        pathe.train(towns, config=config, task="relation", start="pretrained")
+
+
+def test_a_bridge_model_goes_on_to_a_new_relation_and_entities(run, towns, tmp_path, write_triples):
+    old = write_triples(tmp_path / "old.tsv", towns.filter(pl.col("relation") != "works at").rows())
+    new, short = write_triples(tmp_path / "new.tsv", towns.rows()), ("--set", "train.steps=2")
+    run("train", old, "--out", tmp_path / "model", *short)
+    result = run("train", new, "--from", tmp_path / "model", "--out", tmp_path / "model", "--overwrite", *short)
+    assert "step 0: validation MRR" in result.stderr
+    assert "works at" in pathe.evaluate(tmp_path / "model", new, breakdown=True)["by_relation"]
+
+
+def test_the_outcome_is_that_of_the_inputs_that_the_model_selects(train, toy, towns, monkeypatch):
+    def select(self, graph, validate):
+        self.types.data.neg_()
+        return validate()
+
+    monkeypatch.setattr(toy, "select", select)
+    trained = train(towns, {})
+    assert trained.outcome["validation"]["mrr"] < trained.curve[-1]["mrr"] / 2
+    assert not trained.outcome["beats_popularity"]

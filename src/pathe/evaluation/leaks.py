@@ -52,6 +52,6 @@ def refuse_leaks(trained: Trained, given: Graph, facts: Graph, triples: np.ndarr
 def pretraining_overlap(pretraining: Mapping[str, Sketch], graph: Graph, triples: np.ndarray) -> dict[str, float]:
     """For each pretraining graph, the share of the distinct [n, 3] triples that it holds, estimated from its sample."""
     return {
-        name: min(1.0, float(sketch.recognises(graph, triples).mean()) / sketch.coverage)
+        name: min(1.0, int(sketch.recognises(graph, triples).sum()) / sketch.coverage / max(1, len(triples)))
         for name, sketch in pretraining.items()
     }

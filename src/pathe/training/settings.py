@@ -85,7 +85,7 @@ class Settings:
     model: Any
     train: TrainConfig
     given: dict[str, Any]
-    """The fields of the model's config that the user set. They alone override those of a model to start from."""
+    """The fields of the model's config that the user gave a value. They alone override those of a model to start from."""
 
     @classmethod
     def of(cls, model: str | type[Model], values: Mapping[str, Any]) -> "Settings":
@@ -93,7 +93,7 @@ class Settings:
         model_class = model_type(model)
         config, train = build_sections(values, model=model_class.config_type, train=TrainConfig)
         fields = [key.removeprefix("model.") for key in values if key.startswith("model.")]
-        given = {field: getattr(config, field) for field in fields}
+        given = {field: getattr(config, field) for field in fields if getattr(config, field) is not None}
         return cls(model_class=model_class, model=config, train=train, given=given)
 
     @property

@@ -74,7 +74,7 @@ def _contradiction(model: Model, settings: Settings) -> str | None:
             other = type(model)(config, model.relations)
         return other.tasks, {name: weight.shape for name, weight in other.state_dict().items()}
 
-    changes = {key: value for key, value in settings.given.items() if value not in (None, getattr(model.config, key))}
+    changes = {key: value for key, value in settings.given.items() if value != getattr(model.config, key)}
     for key, value in changes.items():
         if layout(dataclasses.replace(model.config, **{key: value})) != layout(model.config):
             return key

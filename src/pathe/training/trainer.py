@@ -15,6 +15,7 @@ from pathe import processes
 from pathe.config import build, read_settings
 from pathe.devices import find_device
 from pathe.errors import PatheError, option
+from pathe.evaluation.leaks import pretraining_overlap
 from pathe.graph.entities import EntityTable
 from pathe.graph.graph import Graph
 from pathe.graph.mirrors import find_mirrors, find_twins
@@ -122,6 +123,7 @@ def train_model(
             targets=tuple(sorted(set(targets))),
         )
         _announce(trained, graph, derived, cold=bool(hiding.cold_types))
+        _note_overlap(trained, validator)
         baseline = validator.fix(size)
         state = TrainState(**saved.state) if saved else TrainState()
         if size and not saved and (start or not schedule.steps):
@@ -137,6 +139,7 @@ def train_model(
             Run(learner, state, validator, validations, clock, destination, identity, derived).finish(progress, watch)
             learner.kept()
 
+        selected = validator.select(network) if size else None
         network.cpu().eval()
         # The facts of a split by head or by tail are no sample of the graph's.
         sample = valid[:0] if hiding.cold_types else valid[validated]
@@ -144,7 +147,7 @@ def train_model(
         calibrator = processes.from_first(
             lambda: calibrate(network, graph, sample, trained_on=trained_on, deadline=deadline)
         )
-        outcome = _outcome(state, schedule, baseline)
+        outcome = _outcome(state, schedule, baseline, selected)
         trained = dataclasses.replace(trained, curve=tuple(state.curve), outcome=outcome, calibrator=calibrator)
         processes.from_first(lambda: destination.finish(trained, overwrite or saved is not None))
     if schedule.steps and not baseline:
@@ -203,7 +206,7 @@ def _plan(
     cost = validator.cost(model) if timed and len(validator.triples) and config.validations != 0 else None
     cost, left = processes.from_first(lambda: (cost, clock.left()))
     validations, size = validator.plan(config, schedule, (max(left, 0), cost) if cost else None)
-    clock.reserve = (1.5 * cost.of(size) if cost else 0.0) + reserved_seconds(model, left)
+    clock.reserve = ((1.5 + model.selections) * cost.of(size) if cost else 0.0) + reserved_seconds(model, left)
     if schedule.steps and left <= clock.reserve:
         raise PatheError(
             f"{option('max_minutes')} leaves no time to train after loading and set-up; allow more. "
@@ -224,8 +227,16 @@ def _announce(trained: Trained, graph: Graph, derived: dict[str, Any], cold: boo
             log.info("validation asks about entities with no fact of the relation, so training does too")
 
 
-def _outcome(state: TrainState, schedule: Schedule, baseline: dict[str, Any] | None) -> dict[str, Any]:
-    best = {} if state.best_row is None else state.curve[state.best_row]
+def _note_overlap(trained: Trained, validator: Validator) -> None:
+    for name, share in pretraining_overlap(trained.pretraining, validator.graph, validator.triples).items():
+        if share:
+            log.warning(f"about {share:.0%} of the validation triples are facts of {name}, which pretraining used")
+
+
+def _outcome(
+    state: TrainState, schedule: Schedule, baseline: dict[str, Any] | None, selected: dict[str, Any] | None
+) -> dict[str, Any]:
+    best = {} if state.best_row is None else state.curve[state.best_row] | (selected or {})
     return {
         "steps": state.step,
         "ended_by": "patience" if state.end < 1 else "clock" if state.step < schedule.steps else "schedule",

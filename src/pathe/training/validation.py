@@ -68,6 +68,18 @@ class Validator:
         numbers = np.resize(np.arange(len(self.triples)), len(ranks))
         return self._metrics(ranks) | {"gain_error": standard_error(1 / ranks - 1 / self.baseline, numbers) or 0.0}
 
+    def select(self, model: Model) -> dict[str, Any] | None:
+        """Let a trained model leave out the inputs that it is better without. Returns its new metrics, if any went."""
+        tried = {}
+
+        def validate() -> float:
+            found = self.metrics(model)
+            tried[found["mrr"]] = found
+            return found["mrr"]
+
+        mrr = model.select(self.graph, validate)
+        return None if mrr is None else tried[mrr]
+
     @torch.no_grad()
     def cost(self, model: Model) -> Cost:
         """Measured after a first call, which builds the indexes and compiles the kernels."""
