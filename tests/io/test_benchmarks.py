@@ -1,9 +1,11 @@
 """Downloads, against a server on this machine, and PyKEEN's own objects."""
 
+import gzip
+import hashlib
 import io
+import re
 import tarfile
 import threading
-import zipfile
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import numpy as np
@@ -14,36 +16,41 @@ from pathe.io import benchmarks
 from pathe.io.loading import load_graph
 
 FILES = {"train.txt": b"e1\tr\te2\ne2\tr\te3\n", "valid.txt": b"e1\tr\te3\n", "test.txt": b"e1\tr\tnew\n"}
+SERVED = FILES | {"msg.txt": FILES["train.txt"], "entity2text.txt": b'e1\tstool, a seat, "with no back"\n'}
 
 
-def archive(name):
+def archive():
     content = io.BytesIO()
-    if name.endswith(".zip"):
-        with zipfile.ZipFile(content, "w") as packed:
-            for file, data in FILES.items():
-                packed.writestr(f"Release/{file}", data)
-    else:
-        with tarfile.open(fileobj=content, mode="w:gz") as packed:
-            for file, data in FILES.items():
-                member = tarfile.TarInfo(file)
-                member.size = len(data)
-                packed.addfile(member, io.BytesIO(data))
+    with tarfile.open(fileobj=content, mode="w") as packed:
+        for file, data in FILES.items():
+            member = tarfile.TarInfo(f"./{file}")
+            member.size = len(data)
+            packed.addfile(member, io.BytesIO(data))
     return content.getvalue()
+
+
+def body(name):
+    return SERVED.get(name.rpartition("/")[2]) or archive()
+
+
+def digest(kind, content):
+    if kind.startswith("git"):
+        return "git:" + hashlib.sha1(f"blob {len(content)}\0".encode() + content).hexdigest()
+    return "sha256:" + hashlib.sha256(content).hexdigest()
 
 
 class Handler(BaseHTTPRequestHandler):
     def do_GET(self):
-        fault, name = self.server.fault, self.path.rpartition("/")[2]
+        fault = self.server.fault
         self.server.asked.append(self.path)
         if fault == "silent":
             self.server.over.wait()
             return
-        body = b"not an archive" if fault == "damaged" else FILES.get(name) or archive(name)
+        content = b"e1\tr\tother\n" if fault == "changed" else body(self.path)
         self.send_response(404 if fault == "missing" else 200)
-        self.send_header("Content-Length", str(len(body) + (fault == "cut")))
-        self.send_header("Content-Type", "text/html" if fault == "page" else "text/plain")
+        self.send_header("Content-Length", str(len(content) + (fault == "cut")))
         self.end_headers()
-        self.wfile.write(body)
+        self.wfile.write(content)
 
     def log_message(self, *_):
         pass
@@ -51,24 +58,20 @@ class Handler(BaseHTTPRequestHandler):
 
 @pytest.fixture
 def server(tmp_path, monkeypatch):
-    """Point every address that PyKEEN knows for our benchmarks at a loopback server, and its cache at tmp_path."""
-    import pykeen.datasets
+    """A loopback server in place of the publishers', with the checksums of its files, and a cache in tmp_path."""
+    import pykeen.datasets  # noqa: F401 - its modules are patched below
 
     server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
     server.asked, server.fault, server.over = [], None, threading.Event()
-    url = f"http://127.0.0.1:{server.server_port}"
     monkeypatch.delenv("PATHE_DATASETS", raising=False)
     monkeypatch.setenv("no_proxy", "127.0.0.1")
+    monkeypatch.setattr(benchmarks, "HOST", f"http://127.0.0.1:{server.server_port}")
+    checksums = {key: digest(real, body(key)) for key, real in benchmarks.checksums().items()}
+    monkeypatch.setattr(benchmarks, "checksums", lambda: checksums)
     for module in "constants", "datasets.base", "datasets.inductive.base":
         monkeypatch.setattr(f"pykeen.{module}.PYKEEN_DATASETS", tmp_path)
-    for module in "codex", "inductive.ilp_teru":
-        monkeypatch.setattr(f"pykeen.datasets.{module}.BASE_URL", url)
     for module in "base", "inductive.base":
         monkeypatch.setattr(f"pykeen.datasets.{module}.download", lambda *_, **__: pytest.fail("not in its cache"))
-    for name in "FB15k237", "WN18RR", "YAGO310":
-        dataset = getattr(pykeen.datasets, name)()
-        dataset.url = f"{url}/{dataset.url.rpartition('/')[2]}"
-        monkeypatch.setattr(pykeen.datasets, name, lambda dataset=dataset: dataset)
     threading.Thread(target=server.serve_forever, args=(0.01,)).start()
     yield server
     server.over.set()
@@ -79,32 +82,40 @@ def server(tmp_path, monkeypatch):
 @pytest.mark.parametrize(
     ("name", "kind", "asked"),
     [
-        ("fb15k237", "FB15k237", "/FB15K-237.2.zip"),
+        ("fb15k237", None, "/FB15k-237.tar.gz"),
         ("wn18rr", "WN18RR", "/WN18RR.tar.gz"),
         ("yago310", "YAGO310", "/YAGO3-10.tar.gz"),
-        ("codex_m", "CoDExMedium", "/codex-m/test.txt"),
-        ("fb15k237_v1", "inductive.InductiveFB15k237", "/fb237_v1/valid.txt"),
-        ("wn18rr_v1", "inductive.InductiveWN18RR", "/WN18RR_v1_ind/test.txt"),
+        ("codex_l", "CoDExLarge", "/data/triples/codex-l/test.txt"),
+        ("fb15k237_v1", "inductive.InductiveFB15k237", "/data/fb237_v1/valid.txt"),
+        ("wn18rr_v1", "inductive.InductiveWN18RR", "/data/WN18RR_v1_ind/test.txt"),
+        ("ingram_nl_0", None, "/data/NL-0/msg.txt"),
     ],
 )
-def test_a_benchmark_is_fetched_once_into_the_cache_that_pykeen_reads(server, name, kind, asked):
+def test_a_benchmark_is_fetched_once_from_a_commit_into_the_cache_that_pykeen_reads(server, name, kind, asked):
     from pkgutil import resolve_name
 
     dataset = load_graph(name).dataset()
     assert dataset.entities.to_list() == ["e1", "e2", "e3", "new"]
     assert (dataset.inference is not None) == ("_v" in name)
-    assert asked in server.asked
+    assert any(re.fullmatch(rf"/[\w-]+/[\w-]+/[0-9a-f]{{40}}{asked}", path) for path in server.asked)
     server.asked.clear()
     load_graph(name)
-    theirs = load_graph(resolve_name(f"pykeen.datasets.{kind}")())
-    assert len(theirs.given.triples) == 2
-    assert (theirs.inference is not None) == ("_v" in name)
+    if kind:
+        theirs = load_graph(resolve_name(f"pykeen.datasets.{kind}")())
+        assert len(theirs.given.triples) == 2
+        assert (theirs.inference is not None) == ("_v" in name)
     assert not server.asked
 
 
 @pytest.mark.parametrize(
     ("name", "fault"),
-    [("codex_s", "missing"), ("codex_s", "cut"), ("codex_s", "page"), ("wn18rr_v2", "silent"), ("wn18rr", "damaged")],
+    [
+        ("codex_s", "missing"),
+        ("codex_s", "cut"),
+        ("wn18rr_v2", "silent"),
+        ("wn18rr", "changed"),
+        ("codex_l", "changed"),
+    ],
 )
 def test_a_failed_download_names_the_way_out_and_spoils_no_later_one(server, monkeypatch, name, fault):
     server.fault = fault
@@ -114,6 +125,26 @@ def test_a_failed_download_names_the_way_out_and_spoils_no_later_one(server, mon
             load_graph(name)
     server.fault = None
     assert len(load_graph(name).whole().triples) == 4
+
+
+def test_a_changed_file_in_the_cache_is_fetched_again(server):
+    load_graph("codex_s").files[0].write_bytes(b"x\ty\tz\n")
+    assert load_graph("codex_s").given.relations == ("r",)
+
+
+def test_a_benchmarks_text_is_attached_only_if_asked_for(server):
+    assert load_graph("wn18rr").given.table is None
+    rows = load_graph("wn18rr", names="WN18RR").given.table.rows
+    assert rows.rows() == [("e1", "stool", None, 'a seat, "with no back"')]
+    with pytest.raises(PatheError, match="codex_s comes with no names"):
+        load_graph("codex_s", names="codex_s")
+
+
+def test_the_checksums_are_those_of_the_local_copies(datasets):
+    local = {key: path for key in benchmarks.checksums() if (path := datasets / f"{key}.gz").is_file()}
+    assert {key.partition("/")[0] for key in local} >= set(benchmarks.INGRAM)
+    for key, path in local.items():
+        assert digest("sha256", gzip.decompress(path.read_bytes())) == benchmarks.checksums()[key]
 
 
 def test_nothing_is_fetched_while_the_datasets_folder_is_set(server, tmp_path, monkeypatch):

@@ -92,8 +92,6 @@ def test_renumbering_keeps_the_facts(towns_folder):
     assert all(rows(other, split) == rows(dataset, split) for split in dataset.splits)
     assert other.train.triples.tolist() == sorted(other.train.triples.tolist())
     assert fingerprint(with_relations(dataset.train, (*dataset.train.relations, "z"))) == fingerprint(dataset.train)
-    with pytest.raises(PatheError, match="unknown relation 'works at'; nearest: 'works_at'"):
-        with_relations(dataset, ["based in", "knows", "lives in", "works_at"])
 
 
 def test_an_unknown_label_is_named_with_the_nearest():
@@ -104,5 +102,5 @@ def test_an_unknown_label_is_named_with_the_nearest():
 
 
 def test_too_many_relations_point_to_the_columns():
-    with pytest.raises(PatheError, match=r"10,000 relations.*--columns"):
+    with pytest.raises(PatheError, match=r"10,000 relations.*`columns`"):
         load_graph(pl.DataFrame({"a": "x", "b": range(10_001), "c": "y"}))

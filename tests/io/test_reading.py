@@ -103,7 +103,7 @@ def test_punctuation_in_labels_is_not_taken_for_syntax(read, text, heads):
         ("a,r,b\nc,,d\n", "line 2: the relation is empty"),
         ("a,r,b\nSmith, J,r,b\nc,r,b\n", "line 2: 4 fields.*quotes"),
         ("head,relation,tail,note\na,r,b,\nSmith, J,r,b,\nc,r,b,\n", "line 3: 5 fields"),
-        ("a,r,b,1\nc,r,d,2\n", "4 columns.*--columns"),
+        ("a,r,b,1\nc,r,d,2\n", "4 columns.*columns='1,2,3'"),
         ("source,target,weight\na,b,1\n", "names no relation"),
         ("Person,Relation,Object,Source\na,r,b,wiki\n", "names no head"),
         ("head,relation,tail,tail\na,r,b,c\n", "two columns are called 'tail'"),
@@ -138,9 +138,9 @@ def test_text_past_the_limit_is_refused_packed_or_not(read, tmp_path, monkeypatc
 
 
 def test_whatever_is_skipped_or_doubtful_is_reported(read, caplog):
-    read("My facts\ndrug,effect,disease\n" + BODY * 2)
+    read("My facts\nBob,likes,Eve\n" + BODY * 2)
     assert "line 1: skipped the title or comment 'My facts'" in caplog.text
-    assert "line 2: 'drug,effect,disease' is read as a fact" in caplog.text
+    assert "line 2: 'Bob,likes,Eve' is read as a fact" in caplog.text
 
 
 @pytest.mark.parametrize("label", ["é", "Ã©", "# coding: cp1252 é", "$$§§¶¶", "東京", "\x1b[31m"])
@@ -178,8 +178,7 @@ def test_a_relation_in_the_last_column_is_pointed_out(caplog):
 
 
 @pytest.mark.parametrize("last", ['c,r,"d"', "c,r,d"])
-def test_cutting_in_blocks_changes_no_cell_and_no_line_number(read, monkeypatch, last):
-    monkeypatch.setattr("pathe.io.cells._BLOCK", 16)
+def test_quotes_change_no_cell_and_no_line_number(read, last):
     assert read(BODY * 3 + last) == [*FACTS * 3, ("c", "r", "d")]
     with pytest.raises(PatheError, match="line 8: 2 fields"):
         read(BODY * 3 + last + "\na,b\n")
@@ -196,19 +195,16 @@ def test_columns_are_chosen_by_name_number_or_field(read):
     assert read(body, columns=[3, 4, 1]) == FACTS
     assert read(body, columns="tail,note,head,relation") == FACTS
     for wrong in "who,how,were", "1,2", "0,1,2", "1,2,9", "1,1,2":
-        with pytest.raises(PatheError, match="--columns is"):
+        with pytest.raises(PatheError, match="`columns` is"):
             read("Where,Note,Who,How\n" + body, columns=wrong)
 
 
-def test_queries_candidates_and_names(read):
+def test_queries_and_candidates(read):
     assert read("a\tr\t\n\tr\tb\n", fields=(), optional=TRIPLE) == [("a", "r", None), (None, "r", "b")]
     assert read("a,r\n", fields=(), optional=TRIPLE) == [("a", "r", None)]
     assert read("Tail;Relation\nb;r\n", fields=(), optional=TRIPLE) == [(None, "r", "b")]
     for text in "Smith, J\n#1\n", 'entity\n"Smith, J"\n#1\n', 'id,note\n"Smith, J",x\n#1,y\n':
         assert read(text, fields=["entity"]) == [("Smith, J",), ("#1",)]
-    names = {"fields": ["id", "name"], "optional": ["type"]}
-    assert read("Q1\tAda\n", **names) == read("label,id\nAda,Q1\n", **names) == [("Q1", "Ada", None)]
-    assert read("id\tname\tkind\nQ1\tAda\tperson\n", **names) == [("Q1", "Ada", "person")]
 
 
 def test_frames_give_text():

@@ -6,9 +6,10 @@ from collections.abc import Sequence
 import numpy as np
 import polars as pl
 
+from pathe.errors import option
 from pathe.graph.dataset import Dataset
 from pathe.graph.graph import Graph
-from pathe.graph.limits import check_limit
+from pathe.graph.limits import LIMITS, check_limit
 
 TRIPLE = ("head", "relation", "tail")
 NO_TRIPLES = np.empty((0, 3), np.int32)
@@ -35,13 +36,24 @@ def _number(columns: list[pl.Series]) -> tuple[pl.Series, list[np.ndarray]]:
     return labels.cast(pl.String).gather(order), np.split(ids[codes.to_physical().to_numpy()], stops[:-1])
 
 
+def _count_distinct(columns: list[pl.Series]) -> int:
+    """By sorted hashes, which need a small part of the memory that numbering does."""
+    hashes = np.concatenate([column.hash().to_numpy() for column in columns])
+    hashes.sort()
+    return 1 + int(np.count_nonzero(hashes[1:] != hashes[:-1]))
+
+
 def number(where: str, tables: Sequence[pl.DataFrame]) -> tuple[pl.Series, tuple[str, ...], list[np.ndarray]]:
     """The entities and the relations of tables of labelled triples, and each table as int32 [n, 3], row for row."""
-    relations, kinds = _number([table["relation"] for table in tables])
-    check_limit(where, "relations", len(relations), "if the relation is in another column, name them with --columns")
-    entities, ends = _number([table[side] for table in tables for side in ("head", "tail")])
-    check_limit(where, "entities", len(entities))
-    triples = [np.stack(columns, axis=1) for columns in zip(ends[::2], kinds, ends[1::2], strict=True)]
+    middles = [table["relation"] for table in tables]
+    advice = f"if the relation is in another column, name the columns with {option('columns')}"
+    check_limit(where, "relations", pl.concat(middles).n_unique(), advice)
+    ends = [table[side] for table in tables for side in ("head", "tail")]
+    if sum(map(len, ends)) > LIMITS["entities"]:
+        check_limit(where, "entities", _count_distinct(ends))
+    relations, relation_ids = _number(middles)
+    entities, end_ids = _number(ends)
+    triples = [np.stack(columns, axis=1) for columns in zip(end_ids[::2], relation_ids, end_ids[1::2], strict=True)]
     return entities.alias("entity"), tuple(relations), triples
 
 

@@ -1,156 +1,143 @@
-"""Which column of a table holds which field: by its header, by its place, or as `--columns` says."""
+"""Which column of a table holds which field: by the words of its header, by its place, or as the user says."""
 
+import json
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
 
-import polars as pl
-
-from pathe.errors import PatheError
+from pathe.errors import PatheError, option
+from pathe.io.table import Table
 
 Columns = str | Sequence[str | int] | None
 Places = dict[str, int]
 """The column of each field, from 0."""
 
-# A head's name counts only with its own kind of tail: beside Person and Object, Source is provenance.
-_ENDS = [
-    ("head", "tail"),
-    ("subject", "object"),
-    ("source", "target"),
-    ("source", "destination"),
-    ("from", "to"),
-    ("src", "dst"),
-    ("start", "end"),
-    ("entity1", "entity2"),
-    ("node1", "node2"),
-    ("subj", "obj"),
-    ("h", "t"),
-    ("s", "o"),
-]
+# A head's word counts only with its own kind of tail: beside Person and Object, Source is provenance.
+_ENDS = "head tail, subject object, source target, source destination, from to, src dst, start end, entity1 entity2, "
+_ENDS += "node1 node2, subj obj, h t, s o"
 _RELATION = ("relation", "predicate", "relationship")
-_NAMES = {
+_WORDS = {
     "relation": (*_RELATION, "rel", "pred", "property", "metaedge", "edge", "interaction", "label", "type", "r", "p"),
     "entity": ("entity", "entities", "candidate", "candidates", "id", "label", "name", "tail", "head"),
-    "id": ("id", "entity", "identifier", "node", "iri", "uri"),
-    "name": ("name", "label", "title", "entityname", "nodename", "displayname"),
-    "type": ("type", "kind", "category", "class", "entitytype", "nodetype"),
 }
 _ENDINGS = ("", "id", "entity", "node", "iri", "uri", "name", "label")
+_MARKS = r"\(.*?\)|\[.*?\]|:(?i:string|int|long|float|double|boolean|date\w*)\b|^\w+(?=:[A-Z_]+\b)|^[a-z]\w?\.(?=\w+$)"
+"""What tools put around a word, as in type(r), weight:float, src:START_ID and n.name."""
 
 
-class NoSuchColumnsError(PatheError):
-    """A table lacks the columns that `--columns` names."""
+def word(cell: str) -> str:
+    """A header's word, without case, punctuation and type marks."""
+    return re.sub(r"[\W_]", "", re.sub(_MARKS, "", cell).casefold())
 
 
-def _plain(name: str) -> str:
-    return re.sub(r"[\W_]", "", name.casefold())
+def matching(header: Sequence[str], stems: Sequence[str], endings: Sequence[str] = _ENDINGS) -> list[int]:
+    """The places of the cells that are one of the stems with one of the endings, in the order of those."""
+    words = [word(cell) for cell in header[:2000]]
+    wanted = [stem + ending for stem in stems for ending in endings if len(stem) > 2 or not ending]
+    return [place for name in dict.fromkeys(wanted) if name in words for place, own in enumerate(words) if own == name]
 
 
-@dataclass(frozen=True, eq=False)
-class Layout:
-    """The fields that a caller wants of a table."""
+def relation_places(header: Sequence[str]) -> list[int]:
+    return matching(header, _WORDS["relation"], (*_ENDINGS, "type"))
 
-    required: tuple[str, ...]
-    optional: tuple[str, ...] = ()
-    columns: Columns = None
-    known: pl.Series | None = None
-    """The labels of the graph that the table goes with, if it is not the graph itself."""
 
-    @property
-    def fields(self) -> tuple[str, ...]:
-        return self.required + self.optional
+def recognised(header: Sequence[str], fields: Sequence[str]) -> Places:
+    """The fields that the cells name in a usual way."""
+    others = {"relation": relation_places(header), "entity": matching(header, _WORDS["entity"])}
+    ends = [{"head": pair.split()[:1], "tail": pair.split()[1:]} for pair in _ENDS.split(", ")]
+    options = [others | {end: matching(header, stems) for end, stems in pair.items()} for pair in ends]
+    return max(({field: found[field][0] for field in fields if found[field]} for found in options), key=len)
 
-    @property
-    def fewest(self) -> int:
-        """The columns that a table needs."""
-        return len(self.required) or 2
 
-    @property
-    def advice(self) -> str:
-        if len(self.required) < 3:
-            return f"give the columns a header such as {', '.join(self.fields)}"
-        return (
-            f"name the {', '.join(self.fields)} columns with --columns, by header or by number, as in --columns 1,2,3"
-        )
+def names_fields(cells: Sequence[str], fields: Sequence[str]) -> bool:
+    """Whether the cells name enough fields to be no data, although they may not name all."""
+    found = [cells[place] for place in recognised(cells, fields).values()]
+    long = [cell for cell in found if len(word(cell)) > 1]
+    is_sure = any(word(cell) in _RELATION or re.fullmatch(r"type\(\w+\)|\w\.type|:TYPE", cell) for cell in long)
+    return len(long) >= 2 or is_sure or "negated" in map(word, cells)
 
-    @property
-    def chosen(self) -> list[str]:
-        names = self.columns.split(",") if isinstance(self.columns, str) else self.columns or ()
-        return [str(name).strip() for name in names]
 
-    def chosen_places(self) -> Places | None:
-        """What `--columns` says without a header: numbers (2,1,3), or each column's field (tail,head,relation,x)."""
-        chosen = self.chosen
-        if all(chosen.count(field) == 1 for field in self.fields):
-            return {field: chosen.index(field) for field in self.fields}
-        if chosen and not len(chosen) == len(set(chosen)) == len(self.fields):
-            raise PatheError(f"--columns is {','.join(chosen)!r}, but must name {len(self.fields)} different columns")
-        if not chosen or not all(re.fullmatch("[0-9]{1,9}", name) for name in chosen):
-            return None
-        if min(map(int, chosen)) == 0:
-            raise PatheError(f"--columns is {','.join(chosen)!r}, but columns are numbered from 1")
-        return {field: int(name) - 1 for field, name in zip(self.fields, chosen, strict=True)}
+def chosen(columns: Columns) -> list[str]:
+    return [str(name).strip() for name in (columns.split(",") if isinstance(columns, str) else columns or ())]
 
-    def recognised(self, header: Sequence[str]) -> Places:
-        """The fields that the cells name in a usual way."""
-        names = [_plain(cell) for cell in header]
 
-        def match(known: dict[str, Sequence[str]]) -> Places:
-            places: Places = {}
-            for field in self.fields:
-                for stem in known.get(field, (field,)):
-                    endings = ("",) if len(stem) < 3 else (*_ENDINGS, "type") if field == "relation" else _ENDINGS
-                    found = [names.index(stem + end) for end in endings if stem + end in names]
-                    if found := [place for place in found if place not in places.values()]:
-                        places[field] = found[0]
-                        break
-            return places
+def numbered(columns: Columns, fields: Sequence[str]) -> Places | None:
+    """What `columns` says without a header: numbers (2,1,3), or each column's field (tail,head,relation,x)."""
+    names = chosen(columns)
+    given = f"{option('columns')} is {','.join(names)!r}"
+    if all(names.count(field) == 1 for field in fields):
+        return {field: names.index(field) for field in fields}
+    if names and not len(names) == len(set(names)) == len(fields):
+        raise PatheError(f"{given}, but must name {len(fields)} different columns")
+    if not names or not all(re.fullmatch("[0-9]{1,9}", name) for name in names):
+        return None
+    if min(map(int, names)) == 0:
+        raise PatheError(f"{given}, but columns are numbered from 1")
+    return {field: int(name) - 1 for field, name in zip(fields, names, strict=True)}
 
-        return max((match({**_NAMES, "head": (head,), "tail": (tail,)}) for head, tail in _ENDS), key=len)
 
-    def named(self, header: Sequence[str]) -> Places | None:
-        """The places, if the cells name all that is needed: as `--columns` has it, or else in a usual way."""
-        if chosen := self.chosen:
-            roles = all(field in chosen for field in self.fields)
-            if not roles and self.chosen_places():
-                return None
-            for names, wanted in (list(header), chosen), (list(map(_plain, header)), list(map(_plain, chosen))):
-                if all(name in names for name in wanted):
-                    places = [names.index(name) for name in wanted]
-                    own = dict(zip(chosen if roles else self.fields, places, strict=True))
-                    return {field: own[field] for field in self.fields}
-            return None
-        found = self.recognised(header)
-        return found if len(found) >= self.fewest and found.keys() >= set(self.required) else None
+def named(header: Sequence[str], columns: Columns, fields: Sequence[str]) -> Places | None:
+    """The places, if the header has the cells that `columns` names."""
+    names = chosen(columns)
+    by_field = all(field in names for field in fields)
+    if not names or (numbered(columns, fields) and not by_field):
+        return None
+    for cells, wanted in (list(header), names), (list(map(word, header)), list(map(word, names))):
+        if all(name in cells for name in wanted):
+            places = dict(zip(names if by_field else fields, map(cells.index, wanted), strict=True))
+            return {field: places[field] for field in fields}
+    return None
 
-    def resembles_header(self, cells: Sequence[str]) -> bool:
-        """Whether the cells name enough fields to be no data, although they may not name all."""
-        names = [_plain(cells[place]) for place in self.recognised(cells).values()]
-        return sum(len(name) > 1 for name in names) >= 2 or any(name in _RELATION for name in names)
 
-    def places(self, where: str, first: Sequence[str], width: int, is_header: bool) -> Places:
-        """first: the header if there is one, else a row of the table's usual `width`."""
-        shown = ", ".join(repr(cell[:40]) for cell in first[:12])
-        if is_header and (places := self.named(first)):
-            for place in places.values():
-                if first.count(first[place]) > 1:
-                    raise PatheError(f"{where}: two columns are called {first[place]!r}; rename one")
-            return places
-        if self.chosen:
-            places = self.chosen_places()
-            if places is None or max(places.values()) >= width:
-                raise NoSuchColumnsError(
-                    f"{where}: --columns is {','.join(self.chosen)!r}, but the columns are {shown}"
-                )
-            return places
-        in_order = dict(zip(self.fields, range(len(self.fields) if not is_header else width), strict=False))
-        if is_header and self.resembles_header(first):
-            found = self.recognised(first)
-            if not self.fewest <= width <= len(self.fields) or not found.items() <= in_order.items():
-                missing = " or ".join(field for field in self.required or self.fields if field not in found)
-                raise PatheError(f"{where}: the header ({shown}) names no {missing} column; {self.advice}")
-        if width > len(self.fields):
-            raise PatheError(f"{where}: {width} columns and no known header names ({shown}); {self.advice}")
-        if is_header and width < self.fewest:
-            raise PatheError(f"{where}: {width} columns ({shown}), expected {', '.join(self.fields)}")
-        return in_order
+def find_places(table: Table, fields: Sequence[str], fewest: int, columns: Columns = None) -> Places:
+    """The places of at least `fewest` of the fields."""
+    header = table.header or []
+    shown = ", ".join(repr(cell[:40]) for cell in table.first[:12])
+    if chosen(columns):
+        places = named(header, columns, fields) or numbered(columns, fields) or {}
+        if not places or max(places.values()) >= table.width:
+            given = ",".join(chosen(columns))
+            raise PatheError(f"{table.where}: {option('columns')} is {given!r}, but the columns are {shown}")
+    elif len(places := recognised(header, fields)) < fewest:
+        is_named = names_fields(header, fields)
+        width = max((place + 1 for place, cell in enumerate(header) if cell), default=table.width)
+        places = places if is_named and width >= fewest else {}
+        both_ends_and_more = "head" in places and "tail" in places
+        if width > len(fields) or both_ends_and_more or (header and width < fewest):
+            found = recognised(header, fields)
+            missing = " or ".join(field for field in fields if field not in found)
+            cause = f"the header names no {missing} column" if is_named else f"{width} columns and no known header"
+            raise PatheError(f"{table.where}: {cause} ({shown}); {advice(table, fields, found if is_named else {})}")
+        free = (place for place in range(len(fields) + 1) if place not in places.values())
+        places = {field: places[field] if field in places else next(free) for field in fields}
+        places = {field: place for field, place in places.items() if place < table.width or not header}
+    for place in places.values():
+        if header and header.count(header[place]) > 1 and not numbered(columns, fields):
+            raise PatheError(f"{table.where}: two columns are called {header[place]!r}; rename one")
+    return places
+
+
+def advice(table: Table, fields: Sequence[str], places: Places) -> str:
+    """How to say what the columns of a table are, starting from those that are known."""
+    if len(fields) < 3:
+        return f"give it a header such as {', '.join(fields)}"
+    free = (place for place in range(len(fields) + 1) if place not in places.values())
+    entry: dict[str, object] = {"file": table.where}
+    for field in fields:
+        if field == "relation" and field not in places and (table.width < 3 or len(places) == 2):
+            entry[field] = {"value": "related to"}
+        else:
+            entry[field] = reference(table, places[field] if field in places else next(free))
+    return (
+        f"name the head, relation and tail columns by header or by number, as in {option('columns', '1,2,3')}, "
+        f"or {description('facts', entry)}"
+    )
+
+
+def reference(table: Table, place: int) -> str | int:
+    """What a description calls a column."""
+    return table.header[place] if table.header and place < table.width else place + 1
+
+
+def description(section: str, entry: dict[str, object]) -> str:
+    lines = (f"{key}: {json.dumps(value, ensure_ascii=False)}" for key, value in entry.items())
+    return f"say what it holds in a graph description, graph.yaml, such as:\n{section}:\n  - " + "\n    ".join(lines)

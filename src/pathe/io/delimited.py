@@ -1,185 +1,129 @@
-"""Find the table in a text file: its separator, its header, and the rows around it that are no data."""
+"""Find the table in a text: its separator, its header, and the lines around it that are no data."""
 
-import logging
+import csv
 import re
 from collections.abc import Callable
 
-import numpy as np
 import polars as pl
 
 from pathe.errors import PatheError
-from pathe.graph.limits import check_limit
-from pathe.io.cells import Cells, cut
-from pathe.io.columns import Layout
-from pathe.io.writing import FORMULA
+from pathe.graph.limits import LIMITS, check_limit
+from pathe.io.table import CUT, PADDING, Table
 
-log = logging.getLogger(__name__)
+IsHeader = Callable[[list[str]], bool]
 
-_SAMPLE = 1 << 16
-"""Characters from which the separator is chosen."""
-_TOP = 30
-"""Rows among which the header is sought."""
-_ENOUGH = 20
-"""Rows of a graph from which a first row that shares no label with them is taken for a header."""
+WIDTH = pl.col("record").str.count_matches(CUT, literal=True) + 1
+FILLED = pl.col("record").str.strip_chars_end(PADDING).str.count_matches(CUT, literal=True) + 1
+"""The width without the empty cells at the end."""
+_QUOTED = r'"(?:[^"]|"")*"'
 
 
-def read_delimited(where: str, text: str, layout: Layout) -> tuple[pl.DataFrame, Callable[[int], str]]:
-    """The columns that the text has of the layout, and a function that names the line of a row."""
-    separator = None
-    if hint := re.match(r'"?sep=([\t,;|])"?[\t,;]*(?=\n)', text):  # Excel's way to state it
-        separator, text = hint[1], text[hint.end() :]
-    if not text.endswith("\n"):
-        text += "\n"
-    sample = text[: text.find("\n", min(_SAMPLE, len(text) - 1)) + 1][: 16 * _SAMPLE].removesuffix("\n") + "\n"
-    cells = cut(text, separator or _separator(where, sample, layout))
-    check_limit(where, "columns", int(cells.widths.max()), "check the separator and the line ends")
-    rows = np.flatnonzero(cells.extents)
-    header, rows = _body(where, cells, rows, layout) if len(rows) else (None, rows)
-    if header is None and not len(rows):
-        return pl.DataFrame(), str
-    if header is None:
-        width = int(np.bincount(cells.extents[rows]).argmax())
-        first = cells.row(rows[np.argmax(cells.extents[rows] == width)])
-        places = layout.places(where, first, width, is_header=False)
-        room = width if layout.chosen else len(layout.fields)
-    else:
-        first, room = cells.row(header), cells.widths[header]
-        places = layout.places(where, first, len(first), is_header=True)
-        if [first[place] for place in places.values()] != list(places):
-            log.info("%s: %s", where, ", ".join(f"{field} is column {first[at]!r}" for field, at in places.items()))
-        elif len(layout.fields) == 1:
-            log.info("%s: the first line, %r, is the header", where, first[0])
-
-    extents, widths = cells.extents[rows], cells.widths[rows]
-    needed = 1 + max((places[field] for field in layout.required), default=-1)
-    # A row that is wider than the others has had its cells shifted by a separator inside a label.
-    usual = max(room, int(np.bincount(widths, minlength=1).argmax()))
-    long = (extents > room) | ((widths > usual) & (extents > 1 + max(places.values())))
-    if (bad := long | (widths < needed)).any():
-        at = int(bad.argmax())
-        expected = ", ".join(layout.fields if header is None and not layout.chosen else first)
-        advice = f"; put quotes around a label that holds {cells.separator!r}" if long[at] else ""
-        count = f"{widths[at]} field{'s' * (int(widths[at]) != 1)}"
-        raise PatheError(
-            f"{_at(where, cells, rows[at])}: {count}, expected {expected}: {_shown(cells, rows[at])}{advice}"
-        )
-
-    table = pl.DataFrame({field: cells.column(place, rows) for field, place in places.items()})
-    if header is not None:
-        again = table.select(pl.all_horizontal(pl.col(field).eq_missing(first[at]) for field, at in places.items()))
-        if len(places) > 1 and (repeats := again.to_series()).any():
-            log.warning("%s: skipped %d repeats of the header", where, repeats.sum())
-            table, rows = table.filter(~repeats), rows[~repeats.to_numpy()]
-    elif "relation" in places and len(places) > 1 and _stands_apart(table, layout.known):
-        at_first, shown = _at(where, cells, rows[0]), _shown(cells, rows[0])
-        if layout.known is None and len(table) <= _ENOUGH:
-            log.warning("%s: %s is read as a fact; if it is a header, give its names to --columns", at_first, shown)
-        else:
-            roles = ", ".join(f"{field} is {table[field][0]!r}" for field in places if table[field][0])
-            log.warning("%s: taken for a header, since its labels occur nowhere else: %s", at_first, roles)
-            table, rows = table.slice(1), rows[1:]
-    if len(cells.breaks) and (broken := _any(table, "\n")).any():
-        log.warning("%s: a quoted label runs over several lines", _at(where, cells, rows[broken.arg_true()[0]]))
-    if cells.separator == "," and "'" in text and (guarded := _any(table, f"^'{FORMULA}").sum()):
-        log.info("%s: removed the ' that keeps a label from being a formula, in %d rows", where, guarded)
-        table = table.select(pl.all().str.replace(f"^'({FORMULA})", "${1}"))
-    return table, lambda row: _at(where, cells, rows[row])
+def read_delimited(where: str, lines: pl.Series, is_header: IsHeader, fewest: int) -> Table:
+    """fewest: the columns that a row of data has."""
+    stated = re.fullmatch(r'"?sep=([\t,;|])"?[\t,;]*', lines[0])  # Excel's way
+    lines = lines.scatter(0, "") if stated else lines
+    separator = stated[1] if stated else _separator(where, lines.head(1000), is_header, fewest)
+    records = _records(lines, separator)
+    widest = records.select(WIDTH.max()).item() or 0
+    check_limit(where, "columns", widest, "check the separator and the line ends")
+    start, header = _start(records, is_header, fewest)
+    is_comment = pl.col("record").str.contains("^ *#") & FILLED.lt(fewest)
+    is_note = (pl.col("line") < start) | is_comment
+    skipped = records.filter(is_note).select("line", pl.col("record").str.replace_all(CUT, separator)).rows()
+    if skipped or header:
+        records = records.filter(~is_note, pl.col("line") >= start + bool(header))
+    width = len(header) if header else records.select(FILLED.mode().max()).item() or 0
+    cells = pl.col("record").str.split(CUT).list
+    table = records.lazy().with_columns(cells.get(at, null_on_oob=True).alias(str(at)) for at in range(widest + 2))
+    return Table(where=where, cells=table, width=width, header=header, separator=separator, skipped=(*skipped,))
 
 
-def _at(where: str, cells: Cells, row: int) -> str:
-    return f"{where}, line {cells.line(row)}"
+def _records(lines: pl.Series, separator: str) -> pl.DataFrame:
+    """`line` and `record` of each row that is not empty."""
+    if separator == " ":
+        lines = lines.str.strip_chars(" ").str.replace_all(" +", " ")
+    records = lines.str.replace_all(separator, CUT, literal=True)
+    if lines.str.contains('"', literal=True).any():
+        unquoted = _unquoted(lines, records, separator)
+        records = unquoted if separator != "\t" or _quotes_are_syntax(records, unquoted) else records
+    return records.to_frame("record").with_row_index("line", 1).filter(pl.col("record").str.contains(f"[^{PADDING}]"))
 
 
-def _shown(cells: Cells, row: int) -> str:
-    return repr(cells.separator.join(cells.row(row))[:80])
+def _unquoted(lines: pl.Series, bare: pl.Series, separator: str) -> pl.Series:
+    """The records by the rules of CSV. In a line that breaks them, an unpaired quote is part of its label."""
+    cell = f'(?: *"[^"{CUT}]*" *|[^"{CUT}]*)'
+    starts = (~bare.str.contains(f"^{cell}(?:{CUT}{cell})*$")).arg_true()  # elsewhere, quotes need only be dropped
+    records = bare.str.replace_all('"', "", literal=True)
+    if starts.is_empty():
+        return records
+    closed = lines.str.replace_all(f'([^"])" +([{separator}]|$)', '${1}"${2}')
+    texts, at, parsed = [*(closed + "\n"), '"end'], 0, {}  # the last one breaks a quote that is still open
+
+    def next_line() -> str:
+        nonlocal at
+        at += 1
+        return texts[at - 1]
+
+    csv.field_size_limit(LIMITS["bytes of text"])
+    reader = csv.reader(iter(next_line, None), delimiter=separator, skipinitialspace=True, strict=True)
+    for start in starts:
+        if start >= at:
+            at = start
+            try:
+                row = next(reader)
+            except csv.Error:
+                row, at = [re.sub('^ *"([^"]*)"$', r"\1", cell) for cell in bare[start].split(CUT)], start + 1
+            parsed |= {start: CUT.join(row), **dict.fromkeys(range(start + 1, at), "")}
+    return records.scatter(list(parsed), list(parsed.values()))
 
 
-def _any(table: pl.DataFrame, pattern: str) -> pl.Series:
-    return table.select(pl.any_horizontal(pl.all().str.contains(pattern))).to_series()
+def _quotes_are_syntax(bare: pl.Series, unquoted: pl.Series) -> bool:
+    """Many tab-separated files have no quoting. One that has quotes whole columns, or just the cells that need it."""
+    rows = [records.filter(records != "").to_frame("record") for records in (bare, unquoted)]
+    opened = bare.str.extract_all(f'(?:^|{CUT}) *"[^{CUT}]*').explode().drop_nulls().str.strip_chars(PADDING)
+    if not opened.str.contains(f"^{_QUOTED}$").all():
+        ragged = [records.select(WIDTH.ne(WIDTH.mode().max()).sum()).item() for records in rows]
+        return ragged[1] < ragged[0]
+    return len(opened) >= max(2, len(rows[1])) or (len(opened) > 0 and opened.str.contains('^".*[",;].*"').all())
 
 
-def _stands_apart(table: pl.DataFrame, known: pl.Series | None) -> bool:
-    """Whether the first row could be column names: words that neither the other rows nor the graph's labels hold."""
-    table = table.select(column for column in table if column.count())  # queries may lack a column
-    if len(table) < 2 or "relation" not in table:
-        return False
-    names, rest = table.row(0), table.slice(1)
-    if not all(re.fullmatch(r"[^\W\d_]{2}[\w ./()-]{0,40}|\w", name or "") for name in names):
-        return False
-    if known is None and rest["relation"].head(1000).is_unique().all():
-        return False
-    others = [rest["relation"], *rest.drop("relation"), *([] if known is None else [known])]
-    return not any(labels.is_in(names).any() for labels in others)
-
-
-def _separator(where: str, sample: str, layout: Layout) -> str:
+def _separator(where: str, lines: pl.Series, is_header: IsHeader, fewest: int) -> str:
     """The one that yields a header; else the tab; else the one that cuts most lines alike."""
-    spread = {}
-    for separator in "\t,;| ":
-        cells = cut(sample, separator)
-        rows = np.flatnonzero(cells.extents)
-        if not len(rows):
-            return separator
-        spread[separator] = cells.widths[rows]
-        if separator != " " and spread[separator].max() > 1 and _header(cells, rows, layout) is not None:
-            return separator
-        if len(layout.fields) == 1 and separator != " " and spread[separator].min() > cells.extents.max() == 1:
-            return separator  # one column, saved with empty ones beside it
-    if len(layout.fields) == 1 or np.mean(spread["\t"] > 1) >= 0.5:
-        return "\t"
     fits: dict[str, tuple[bool, bool, int, bool]] = {}
-    for separator, widths in spread.items():
-        counts = np.bincount(widths)
-        counts[:2] = 0
-        width = int(counts.argmax())
-        if width and (separator != " " or (not fits and (width <= len(layout.fields) or layout.chosen))):
-            most = counts[width] >= len(rows) / 2
-            fits[separator] = most, width >= layout.fewest, counts[width], width <= len(layout.fields)
+    for separator in "\t,;| ":
+        records = _records(lines, separator)
+        widths = records.select(WIDTH).to_series()
+        cut = widths.filter(widths > 1)
+        if cut.is_empty() or (separator == " " and (fits or fewest == 1)):
+            continue
+        header = _start(records, is_header, fewest)[1] or []
+        one_of_several = len(cut) == len(widths) and records.select((FILLED == 1).all()).item()
+        if len(header) >= max(2, fewest) or (fewest == 1 and one_of_several):
+            return separator
+        width = max(cut.mode())
+        alike = int((widths == width).sum())
+        most = 2 * (len(cut) if separator == "\t" else alike) >= len(widths)
+        fits[separator] = most, width >= fewest, alike, width <= 3
+    if fewest == 1 or not fits or fits.get("\t", [False])[0]:
+        return "\t"
     best = [separator for separator in fits if fits[separator] == max(fits.values())]
     if best[:2] == [",", ";"] and all(fits[","][:2]):
         raise PatheError(f"{where}: both ',' and ';' could be the separator; add a header, or a first line sep=;")
-    return best[0] if best else "\t"
+    return best[0]
 
 
-def _header(cells: Cells, rows: np.ndarray, layout: Layout) -> int | None:
-    """The row that names the columns. Titles may come before it, but no run of what could be data."""
-    full = 0
-    for row in rows[: _TOP if len(layout.fields) > 1 else 1]:
-        values = cells.row(row)[:2000]
-        if (full < 2 or not cells.extents[row - 1]) and layout.named(values):
-            return int(row)
-        full += sum(map(bool, values)) >= max(3, layout.fewest)
-    return None
-
-
-def _body(where: str, cells: Cells, rows: np.ndarray, layout: Layout) -> tuple[int | None, np.ndarray]:
-    """The header, if there is one, and the rows of data. Whatever else has text is skipped aloud."""
-    header = _header(cells, rows, layout)
-    start = header
-    if start is None:
-        start = _after_titles(cells, rows[:_TOP], layout)
-        first = cells.row(start)
-        later = rows[rows > start][:1000]
-        place = layout.recognised(first).get("relation")
-        recurs = place is not None and (cells.column(place, later) == first[place]).any()
-        if layout.resembles_header(first) and not recurs:
-            header = start
-    skipped = rows[rows < start]
-    rows = rows[rows >= start + (header is not None)]
-    short = rows[cells.extents[rows] < layout.fewest]
-    comments = short[cells.column(0, short).str.starts_with("#").to_numpy()]
-    if len(skipped := np.concatenate([skipped, comments])):
-        more = f", and {len(skipped) - 1} more" if len(skipped) > 1 else ""
-        log.warning(
-            "%s: skipped the title or comment %s%s", _at(where, cells, skipped[0]), _shown(cells, skipped[0]), more
-        )
-    return header, np.delete(rows, np.searchsorted(rows, comments))
-
-
-def _after_titles(cells: Cells, top: np.ndarray, layout: Layout) -> int:
-    """The first row of a table with no known header. Short rows above it are titles if lone, or if set apart."""
-    for index, row in enumerate(top):
-        if cells.extents[row] >= layout.fewest and not cells.row(row)[0].startswith("# "):
-            titles = all(cells.extents[title] == 1 or cells.row(title)[0].startswith("#") for title in top[:index])
-            return int(row if titles or not cells.extents[row - 1] else top[0])
-    return int(top[0])
+def _start(records: pl.DataFrame, is_header: IsHeader, fewest: int) -> tuple[int, list[str] | None]:
+    """The line on which the table begins, and its header if that is one. Titles may come before, but no run of data."""
+    comments = records["record"].head(5000).str.starts_with("#").arg_min() or 0
+    top = records.head(comments + 30 if fewest > 1 else 1)
+    rows = {line: [cell.strip(PADDING) for cell in record.split(CUT)] for line, record in top.rows()}
+    filled = {line: sum(map(bool, cells)) for line, cells in rows.items()}
+    data = [line for line, cells in rows.items() if filled[line] >= fewest and not cells[0].startswith("# ")]
+    for line, cells in rows.items():
+        full_above = sum(above < line and filled[above] > 2 and rows[above][0][:1] != "#" for above in data)
+        if (full_above < 2 or line - 1 not in rows) and filled[line] >= fewest and is_header(cells):
+            return line, cells
+    if not data:
+        return 0, None
+    titles = all(filled[line] == 1 or cells[0].startswith("#") for line, cells in rows.items() if line < data[0])
+    return data[0] if titles or data[0] - 1 not in rows else 0, None

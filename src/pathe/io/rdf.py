@@ -1,36 +1,110 @@
-"""The triples between resources of an N-Triples or Turtle document. IRIs stay whole."""
+"""RDF in and out. IRIs stay whole, and literals describe their subject."""
 
-import logging
+import itertools
+import re
+from dataclasses import dataclass
+from typing import Any
+from urllib.parse import quote, unquote
 
 import polars as pl
 
 from pathe.errors import PatheError
+from pathe.graph.limits import check_limit
 from pathe.graph.numbering import TRIPLE
+from pathe.io.columns import recognised
 
-log = logging.getLogger(__name__)
+SYNTAXES = {"owl": "rdf"} | {name: name for name in ("nt", "nq", "ttl", "trig", "n3", "rdf", "xml", "jsonld")}
 
 _BASE = "relative:/"
 """Stands in for a document's address, so that a relative IRI does not depend on where the file lies."""
-_UNNAMED = r"^_:[0-9a-f]{24,32}$"
+_LABEL = "urn:pathe:"
+"""Makes an IRI of a label that is none."""
+_TERM = r"(?:<[^<>\n]*>|_:\S+)"
+_COLUMNS = dict.fromkeys((*TRIPLE, "value", "language"), pl.String)
 
 
-def read_rdf(where: str, text: str, ending: str) -> pl.DataFrame:
-    from pyoxigraph import RdfFormat, parse, serialize
+@dataclass(frozen=True, eq=False)
+class Statements:
+    where: str
+    triples: pl.DataFrame
+    """head, relation and tail of the statements between resources."""
+    literals: pl.DataFrame
+    """id, attribute, value and language."""
+    others: int
+    """How many statements have a literal or a triple as their object."""
 
+
+def syntax_of(text: str) -> str | None:
+    """The syntax of a text that is RDF although its name does not say so."""
+    first = re.search(r"(?m)^[ \t]*[^#\s].*", text[: 1 << 16])
+    patterns = {
+        "nq": rf'\s*{_TERM}\s+{_TERM}\s+[<_"].*[\s>"]\.\s*',
+        "ttl": r"\s*(@prefix|@base|PREFIX)\s.*<.*",
+        "results": r"\?\w+\t\?\w+\t\?\w+\s*",
+    }
+    return next((syntax for syntax, pattern in patterns.items() if first and re.fullmatch(pattern, first[0])), None)
+
+
+def read_rdf(where: str, text: str, syntax: str) -> Statements:
+    from pyoxigraph import BlankNode, Literal, NamedNode, RdfFormat, parse
+
+    def label(term: Any) -> str | None:
+        return term.value if type(term) is NamedNode else f"_:{term.value}" if type(term) is BlankNode else None
+
+    def row(head: Any, relation: Any, tail: Any, _: Any) -> tuple[str | None, ...]:
+        literal = (tail.value, tail.language) if type(tail) is Literal else (None, None)
+        return label(head), relation.value, label(tail), *literal
+
+    if syntax == "results":
+        text, syntax = _as_turtle(text), "ttl"
+    batches = [pl.DataFrame(schema=_COLUMNS)]
     try:
-        statements = parse(text, RdfFormat.from_extension(ending), base_iri=_BASE)
-        # Written out again, each statement is one line in one spelling, with no space in its first two terms.
-        lines = pl.Series([serialize(statements, format=RdfFormat.N_TRIPLES)]).cast(pl.String).str.split("\n")[0]
+        statements = parse(text, RdfFormat.from_extension(syntax), base_iri=_BASE, lenient=True)
+        while rows := list(itertools.starmap(row, itertools.islice(statements, 100_000))):
+            batches.append(pl.DataFrame(dict(zip(_COLUMNS, zip(*rows, strict=True), strict=True)), _COLUMNS))
+            check_limit(where, "rows", sum(map(len, batches)))
     except SyntaxError as error:
-        raise PatheError(f"{where}, line {error.lineno}: {error.msg}") from error
-    terms = lines.head(-1).str.strip_suffix(" .").str.splitn(" ", 3).struct.rename_fields(TRIPLE).struct.unnest()
-    table = terms.filter(~pl.col("tail").str.contains('^("|<<)'))
-    if len(table) < len(terms):
-        log.warning("%s: left out %d triples whose object is a literal or a triple", where, len(terms) - len(table))
-    # The parser names a node written as [] at random, and two readings of one file must agree.
-    ends = pl.concat([table["head"], table["tail"]])
-    unnamed = ends.filter(ends.str.contains(_UNNAMED)).unique(maintain_order=True)
-    if ending == "ttl" and len(unnamed):
-        names = "_:unnamed." + pl.int_range(1, len(unnamed) + 1, eager=True).cast(pl.String)
-        table = table.select(pl.all().replace(unnamed, names))
-    return table.select(pl.all().str.strip_prefix("<").str.strip_suffix(">").str.strip_prefix(_BASE))
+        raise PatheError(f"{where}{f', line {error.lineno}' if error.lineno else ''}: {error.msg}") from error
+    table = _relabelled(pl.concat(batches), has_unnamed=syntax not in ("nt", "nq"))
+    triples = table.select(TRIPLE).drop_nulls()
+    literals = table.select(id="head", attribute="relation", value="value", language="language")
+    return Statements(where, triples, literals.drop_nulls(["id", "value"]), len(table) - len(triples))
+
+
+def _as_turtle(results: str) -> str:
+    """A row of SPARQL's tab-separated results is three terms of Turtle."""
+    header, *rows = (line.split("\t") for line in results.split("\n"))
+    places = recognised(header, TRIPLE)
+    order = [places[field] for field in TRIPLE] if len(places) == 3 else [0, 1, 2]
+    ordered = ([row[place] for place in order] if len(row) == 3 else row for row in rows)
+    return "\n" + "\n".join(" ".join(row) + " ." if any(row) else "" for row in ordered)
+
+
+def _relabelled(table: pl.DataFrame, has_unnamed: bool) -> pl.DataFrame:
+    labels = pl.concat([table[field] for field in TRIPLE])
+    changes = {label: unquote(label.removeprefix(_LABEL)) for label in labels.filter(labels.str.starts_with(_LABEL))}
+    if has_unnamed:
+        # The parser names a node written as [] at random, and two readings of one file must agree.
+        unnamed = labels.filter(labels.str.contains("^_:[0-9a-f]{24,32}$")).unique(maintain_order=True)
+        changes |= {label: f"_:unnamed.{number}" for number, label in enumerate(unnamed, 1)}
+    return table.with_columns(pl.col(TRIPLE).str.strip_prefix(_BASE).replace(changes))
+
+
+def as_ntriples(triples: pl.DataFrame) -> bytes:
+    """A line for each row's head, relation and tail, whatever their labels. `read_rdf` gives the labels back."""
+    from pyoxigraph import BlankNode, NamedNode
+
+    def term(label: str, field: str) -> str:
+        try:
+            if label.startswith("_:") and field != "relation" and ":" not in label[2:]:
+                return str(BlankNode(label[2:]))
+            if not label.startswith((_LABEL, _BASE)):
+                return str(NamedNode(label))
+        except ValueError:
+            pass
+        return f"<{_LABEL}{quote(label, safe='')}>"
+
+    terms = (
+        pl.col(field).replace({label: term(label, field) for label in triples[field].unique()}) for field in TRIPLE
+    )
+    return triples.select(pl.format("{} {} {} .\n", *terms).str.join()).item().encode()

@@ -1,11 +1,12 @@
-"""Write a table, batch by batch, as TSV, CSV, Parquet or JSON. A file appears whole or not at all."""
+"""Write a table, batch by batch, as TSV, CSV, Parquet, JSON or N-Triples. A file appears whole or not at all."""
 
 import gzip
 import itertools
 import logging
 import os
 import secrets
-from collections.abc import Iterable, Iterator
+import shutil
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import IO, Any
@@ -14,10 +15,12 @@ import polars as pl
 import polars.selectors as cs
 
 from pathe.errors import PatheError
+from pathe.graph.numbering import TRIPLE
+from pathe.io.rdf import as_ntriples
 
 log = logging.getLogger(__name__)
 
-FORMATS = ("tsv", "csv", "parquet", "json")
+FORMATS = ("tsv", "csv", "parquet", "json", "jsonl", "nt")
 FORMULA = r"'*\s*[=+\-@]"
 """How a cell starts that a spreadsheet would compute. A CSV gets an apostrophe before it, which the reader removes."""
 
@@ -33,6 +36,8 @@ def atomic(path: Path) -> Iterator[IO[bytes]]:
     partial = path.with_name(f".{secrets.token_hex(6)}.partial")
     try:
         with partial.open("xb") as file:
+            if path.exists():
+                shutil.copymode(path, partial)  # before the first byte, so that a private file is never readable
             yield file
             file.flush()
             os.fsync(file.fileno())
@@ -41,14 +46,17 @@ def atomic(path: Path) -> Iterator[IO[bytes]]:
         partial.unlink(missing_ok=True)
 
 
-def table_format(path: str | os.PathLike[str]) -> str:
-    """The format that a file's name asks for. Call it before long work, to refuse a bad name early."""
+def table_format(path: str | os.PathLike[str], also: Sequence[str] = ()) -> str:
+    """The format that a file's name asks for. Call it before long work, to refuse a bad name early.
+
+    also: further formats, which the caller writes itself.
+    """
     kind = Path(os.fspath(path).lower().removesuffix(".gz")).suffix[1:]
     kind = "tsv" if kind == "txt" else kind
     if os.path.isdir(path):
         raise PatheError(f"{path} is a folder; name a file, such as {Path(path) / 'results.tsv'}")
-    if kind not in FORMATS:
-        raise PatheError(f"{path}: the name must end in one of {', '.join(f'.{ending}' for ending in FORMATS)}")
+    if kind not in (formats := (*FORMATS, *also)):
+        raise PatheError(f"{path}: the name must end in one of {', '.join(f'.{ending}' for ending in formats)}")
     return kind
 
 
@@ -78,7 +86,15 @@ def stream_table(
         return _parquet(frames, file, first)
     if kind == "json":
         return _json(frames, file)
-    return _delimited(frames, file, "," if kind == "csv" else "\t", first.columns if header else [])
+    if kind in ("tsv", "csv"):
+        return _delimited(frames, file, "," if kind == "csv" else "\t", first.columns if header else [])
+    if kind == "nt" and not set(TRIPLE) <= set(first.columns):
+        raise PatheError("an .nt file holds triples, and these results are none; write .tsv, .parquet or .jsonl")
+    rows = 0
+    for frame in frames:
+        file.write(as_ntriples(frame) if kind == "nt" else frame.write_ndjson().encode())
+        rows += len(frame)
+    return rows
 
 
 def _parquet(frames: Iterable[pl.DataFrame], file: IO[bytes], first: pl.DataFrame) -> int:
