@@ -7,7 +7,7 @@ from typing import Annotated
 from typer import Option
 
 from pathe.cli.console import print_json
-from pathe.cli.options import Columns, GraphArgument, Json, Names
+from pathe.cli.options import Columns, GraphArgument, Json
 
 
 def profile(
@@ -16,7 +16,6 @@ def profile(
         Path | None, Option("--report", metavar="FILE.html", help="Also write a page with plots and every metric.")
     ] = None,
     columns: Columns = None,
-    names: Names = None,
     as_json: Json = False,
 ) -> None:
     """Describe a graph's structure, and what it means for training and scores."""

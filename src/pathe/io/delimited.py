@@ -57,7 +57,8 @@ def _unquoted(lines: pl.Series, bare: pl.Series, separator: str) -> pl.Series:
     if starts.is_empty():
         return records
     closed = lines.str.replace_all(f'([^"])" +([{separator}]|$)', '${1}"${2}')
-    texts, at, parsed = [*(closed + "\n"), '"end'], 0, {}  # the last one breaks a quote that is still open
+    texts, at = [*(closed + "\n"), '"end'], 0  # the last one breaks a quote that is still open
+    parsed: dict[int, str] = {}
 
     def next_line() -> str:
         nonlocal at

@@ -1,6 +1,7 @@
 """Open a file or a frame of any format as a table. Each format is one call of its library."""
 
 import bz2
+import codecs
 import gzip
 import io
 import logging
@@ -97,10 +98,16 @@ def _content(where: str, path: Path, packing: str) -> bytes:
 def _text(where: str, content: bytes) -> str:
     from bs4.dammit import UnicodeDammit
 
+    if content in (b"", codecs.BOM_UTF8, codecs.BOM_UTF16_LE):
+        return ""
     decoded = UnicodeDammit(content, user_encodings=["utf-8", "cp1252"])  # a byte-order mark comes before these
-    text, encoding = decoded.unicode_markup if content else "", decoded.original_encoding or "utf-8"
-    is_known = encoding.startswith(("utf", "cp1252")) and not decoded.contains_replacement_characters
-    if text is None or not is_known or text.count("\0", 0, 4096) > max(1, min(len(text), 4096) // 4):
+    text, encoding = decoded.unicode_markup or "", str(decoded.original_encoding)
+    is_text = encoding.startswith("utf") or (encoding == "cp1252" and not re.search("[\x01-\x08\x1a]", text[:64]))
+    if (
+        not is_text
+        or decoded.contains_replacement_characters
+        or text.count("\0", 0, 4096) > max(1, min(len(text), 4096) // 4)
+    ):
         raise PatheError(f"{where}: binary data, or text in an unknown encoding; save it as UTF-8 (Excel: CSV UTF-8)")
     text = text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
     if encoding == "cp1252" and (example := re.search(r"(?m)^.*[^\0-\x7f].*", text)):

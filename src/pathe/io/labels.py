@@ -73,7 +73,8 @@ def take_labels(table: Table, places: Places, needed: int, known: pl.Series | No
         _check_widths(table, places, needed)
     labels = table.take(places)
     if table.separator and table.header and len(places) > 1:
-        repeats = pl.all_horizontal(pl.col(field).eq_missing(table.header[at]) for field, at in places.items())
+        names = {field: table.header[at] for field, at in places.items() if at < table.width}
+        repeats = pl.all_horizontal(pl.col(field).eq_missing(name or None) for field, name in names.items())
         if count := labels.select(repeats.sum()).item():
             log.warning(f"{table.where}: skipped {count} repeats of the header")
             labels = labels.filter(~repeats)

@@ -157,7 +157,8 @@ def _load_description(given: Path, columns: Columns, tables: Sequence[Path]) -> 
     path = given / DESCRIPTION if given.is_dir() else given
     if columns:
         raise PatheError(f"{path} says what its columns are; leave out {option('columns')}")
-    entries, parts = read_description(path), []
+    entries = read_description(path)
+    parts: list[tuple[str, Facts]] = []
     ends: dict[tuple[Path, int], str] = {}
     facts = [entry for entry in entries if entry.section == "facts"]
     for entry in facts:
