@@ -39,6 +39,8 @@ class Bound(Scorer):
         features = self.statistics.type_features() if self.statistics else None
         self.types = network.relation_encoder.embed_types(graph.relations, features)
         self.entities: EntityEmbeddings = network.entity_encoder(self.contexts.counts, self.types)
+        self.num_candidates = graph.num_entities
+        """The entities below this are ranked. Any others are only context."""
         self._extended: list[list[Tensor]] = []
 
     def embeddings(self) -> Tensor:
@@ -128,7 +130,7 @@ class BridgeScorer(Bound):
     ) -> None:
         """Fill the [Q, N] scores `out`."""
         count, num_entities = out.shape
-        sample = np.arange(num_entities) if candidates is None else candidates
+        sample = np.arange(self.num_candidates) if candidates is None else candidates
         pool = self.contexts.pool(sample, np.zeros(count), closed=True)
         limits = self.limits._replace(places=min(places, len(sample)))
         size = int(np.clip(_PLACES_AT_ONCE // max(limits.places, 1), torch.get_num_threads(), 128))
