@@ -1,6 +1,7 @@
-"""Write the two made-up graphs of the docs. Each follows a few rules, with exceptions and gaps."""
+"""Write the made-up graphs of the docs. Each follows a few rules, with exceptions and gaps."""
 
 import random
+from collections.abc import Iterable
 from itertools import product
 from pathlib import Path
 
@@ -61,8 +62,35 @@ def drugs(rng: random.Random) -> tuple[list[tuple[str, str, str]], list[tuple[st
     return facts, [(label, name, kind) for kind, names in kinds.items() for label, name in names.items()]
 
 
-def write(name: str, header: tuple[str, ...], rows: list[tuple[str, str, str]]) -> None:
-    (FOLDER / name).write_text("".join(",".join(row) + "\n" for row in [header, *sorted(rows)]), encoding="utf-8")
+def bookshop(rng: random.Random) -> None:
+    """Tables that each count from 1. A reader likes most books of two authors, and is cool about the others."""
+    authors = [f"{given} {family}" for given, family in zip(GIVEN[::-1], FAMILY[::-1], strict=False)]
+    titles = [
+        f"The {word} {thing}"
+        for word in ["Amber", "Broken", "Distant", "Hollow", "Last", "Quiet", "Salt", "Winter"]
+        for thing in ["Bridge", "Garden", "Harbour", "Letter", "Orchard"]
+    ]
+    rng.shuffle(titles)
+    by = {book: (book - 1) % len(authors) + 1 for book in range(1, len(titles) + 1)}
+    books = [(book, title, by[book], rng.randrange(120, 600)) for book, title in enumerate(titles, 1)]
+    books.append((len(titles) + 1, "Old Sea Songs", "", 64))  # by nobody that is known
+    readers = [" ".join(name) for name in product(GIVEN[:5], FAMILY)]
+    ratings = []
+    for reader in range(1, len(readers) + 1):
+        favourites = rng.sample(range(1, len(authors) + 1), 2)
+        for book, author in by.items():
+            if rng.random() < (0.75 if author in favourites else 0.04):
+                stars = rng.choice([4, 5] if author in favourites else [1, 2, 3])
+                ratings.append((reader, book, stars, f"2025-{rng.randint(1, 12):02}-{rng.randint(1, 28):02}"))
+    write("bookshop/authors.csv", ("authorID", "name"), enumerate(authors, 1))
+    write("bookshop/books.csv", ("bookID", "title", "authorID", "pages"), books)
+    write("bookshop/readers.csv", ("readerID", "name"), enumerate(readers, 1))
+    write("bookshop/ratings.csv", ("readerID", "bookID", "stars", "date"), ratings)
+
+
+def write(name: str, header: tuple[str, ...], rows: Iterable[tuple[object, ...]]) -> None:
+    lines = (",".join(map(str, row)) + "\n" for row in [header, *sorted(rows)])
+    (FOLDER / name).write_text("".join(lines), encoding="utf-8")
 
 
 if __name__ == "__main__":
@@ -70,3 +98,4 @@ if __name__ == "__main__":
     facts, names = drugs(random.Random(0))
     write("drugs.csv", ("head", "relation", "tail"), facts)
     write("drug-names.csv", ("id", "name", "type"), names)
+    bookshop(random.Random(0))

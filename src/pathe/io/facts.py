@@ -145,10 +145,19 @@ def companions(table: Table, places: Places) -> Places:
 
 
 def with_groups(table: Table, places: Places, labels: pl.DataFrame) -> pl.DataFrame:
-    """Neo4j's header gives the type of each end, as in :START_ID(Person)."""
-    for end in set(ENDS) & set(places) if table.header else ():
-        if group := re.search(r"_ID\((.+)\)", table.first[places[end]]):
+    """Neo4j's header gives the type of each end, as in :START_ID(Person). One such as userID only hints at it."""
+    cells = {end: table.first[places[end]] for end in ENDS if end in places and table.header}
+    for end, cell in cells.items():
+        if group := re.search(r"_ID\((.+)\)", cell):
             labels = labels.with_columns(pl.lit(group[1]).alias(f"{end}_type"))
+    hints = [cell for cell in cells.values() if re.fullmatch(r"\w{3,}id", header.word(cell))]
+    if len(hints) == 2 and "head_type" not in labels and not header.recognised(hints, ENDS):
+        shared = labels["head"].filter(labels["head"].is_in(labels["tail"].implode()))
+        if len(shared) and shared[0].isdigit():
+            log.warning(
+                f"{table.where}: {hints[0]} {shared[0]} and {hints[1]} {shared[0]} are read as one entity; "
+                "if they are two, give each column a `type` in a graph description"
+            )
     return labels
 
 

@@ -65,7 +65,10 @@ def _entities(source: Source) -> pl.Series:
 
 def _named(graph: Graph, entities: pl.Series, names: Any) -> EntityTable:
     parts = [read_names(table, entities, graph.relations) for table in as_list(names)]
-    table = merged(", ".join(map(describe, as_list(names))), parts, graph, entities)
+    where = ", ".join(map(describe, as_list(names)))
+    table = merged(where, parts, graph, entities)
+    if missing := len(entities) - entities.is_in(table.rows["id"].implode()).sum():
+        log.info(f"{where}: {missing:,} of {len(entities):,} entities are not listed, and are shown by their label")
     return graph.table if graph.table and graph.table.equals(table) else table
 
 

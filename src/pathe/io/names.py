@@ -83,8 +83,6 @@ def merged(where: str, parts: Sequence[EntityTable], graph: Graph, entities: pl.
     for part in reversed(parts):
         relation_names |= part.relation_names
     table = listed(rows.filter(~is_relation))
-    if table.rows["name"].count() and (missing := table.of(entities)["name"].null_count()):
-        log.info(f"{where}: {missing:,} of {len(entities):,} entities have no name, and are shown by their label")
     attributes = _without_facts(where, pl.concat(part.attributes for part in parts), table, graph)
     return EntityTable(
         rows=table.rows,
