@@ -166,7 +166,7 @@ class HeldOut:
         rows, columns = torch.from_numpy(np.concatenate([never_suggested(self.graph, queries), held_out], axis=1))
         importance = _TEMPERING * scores.cpu()
         importance[rows, columns] = -torch.inf
-        noise = torch.from_numpy(rng.standard_exponential(self.graph.num_entities, dtype=np.float32))
+        noise = torch.from_numpy(rng.standard_exponential(importance.shape, dtype=np.float32))
         keys = torch.nn.functional.pad(importance + noise, (0, 1), value=-torch.inf)
         keys, order = keys.topk(min(UNKNOWN_ANSWERS, self.graph.num_entities) + 1)
         owners, places = keys[:, :-1].isfinite().nonzero().T
