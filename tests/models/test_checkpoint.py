@@ -11,7 +11,9 @@ from pathe import PatheError
 
 @pytest.fixture
 def untrained(towns):
-    return lambda seed=0: pathe.train(towns, seed=seed, config={"train.steps": 0, "train.validations": 0})
+    return lambda seed=0: pathe.train(
+        towns, start="scratch", seed=seed, config={"train.steps": 0, "train.validations": 0}
+    )
 
 
 @pytest.fixture

@@ -24,7 +24,7 @@ def noise():
 
 
 def test_duplicated_noise_cannot_be_predicted(noise):
-    trained = pathe.train(noise, config={"train.steps": 30})
+    trained = pathe.train(noise, start="scratch", config={"train.steps": 40, "model.hops": 2, "model.width": 8})
     result = pathe.evaluate(trained, noise)
     assert result["all"]["mrr"] < 0.1 and result["mirrored_share"] == 0
     assert trained.twins == ((0, 1, False), (1, 0, False))

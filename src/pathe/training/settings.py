@@ -85,7 +85,7 @@ class Settings:
     model: Any
     train: TrainConfig
     given: dict[str, Any]
-    """The fields of the model's config that the user gave a value. They alone override those of a model to start from."""
+    """The fields of the model's config that the user set, and not to auto. They alone override those of a start."""
 
     @classmethod
     def of(cls, model: str | type[Model], values: Mapping[str, Any]) -> "Settings":

@@ -69,14 +69,13 @@ def default_start(settings: Settings, graph: Graph) -> Trained | None:
 def _contradiction(model: Model, settings: Settings) -> str | None:
     """The first setting that the user gave and that would change the model's task or the shape of a weight."""
 
-    def layout(config: Any) -> tuple[Any, ...]:
+    def shapes(config: Any) -> dict[str, torch.Size]:
         with torch.random.fork_rng(devices=[]):
-            other = type(model)(config, model.relations)
-        return other.tasks, {name: weight.shape for name, weight in other.state_dict().items()}
+            return {name: weight.shape for name, weight in type(model)(config, model.relations).state_dict().items()}
 
     changes = {key: value for key, value in settings.given.items() if value != getattr(model.config, key)}
     for key, value in changes.items():
-        if layout(dataclasses.replace(model.config, **{key: value})) != layout(model.config):
+        if key == "task" or shapes(dataclasses.replace(model.config, **{key: value})) != shapes(model.config):
             return key
     return None
 
