@@ -6,6 +6,7 @@ A graph is anything that `load_graph` takes, and a model is what `train` returns
 
 import dataclasses
 import functools
+import logging
 import os
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
@@ -48,6 +49,7 @@ FilePath = str | os.PathLike[str]
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
 LOGS = "logs"
+_log = logging.getLogger(__name__)
 
 
 def _fork_checked(verb: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
@@ -111,6 +113,8 @@ def train(
             start = start or (SCRATCH if saved.identity["start"] == SCRATCH else None)
         begun = None if start is None else named_start(start, settings)
         source = load_graph(graph, columns=columns, names=names)
+        if "valid" in source.held_out and split_by != "random":
+            _log.warning(f"{source.name} has splits of its own, so {option('split_by', split_by)} cuts nothing")
         inherited = inherit(begun, source) if begun else Ledger()
         dataset = source.dataset(rule, targets, inherited.places(source.given, source.given.triples))
         trackers = _labels(log) if processes.is_first() else ()

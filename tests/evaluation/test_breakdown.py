@@ -15,11 +15,12 @@ def model(towns_folder):
 def test_errors_and_groups_follow_from_the_table_of_ranks(model, towns_folder, tmp_path):
     result = pathe.evaluate(model, towns_folder, breakdown=True, ranks=tmp_path / "ranks.parquet")
     ranks = pl.read_parquet(tmp_path / "ranks.parquet").with_columns(reciprocal=1 / pl.col("rank"))
-    by_triple = ranks.group_by("query").agg(pl.mean("reciprocal"))["reciprocal"]
-    assert result["all"]["mrr_error"] == pytest.approx(sem(by_triple))
+    pair = pl.concat_list("head", "tail").list.sort()
+    by_pair = ranks.group_by(pair).agg((pl.col("reciprocal") - result["all"]["mrr"]).sum())["reciprocal"]
+    assert result["all"]["mrr_error"] == pytest.approx(sem(by_pair) * len(by_pair) / len(ranks))
     for side in "head", "tail":
         own, found = ranks.filter(side=side)["reciprocal"], result["by_side"][side]
-        assert (found["mrr"], found["mrr_error"]) == pytest.approx((own.mean(), sem(own)))
+        assert found["mrr"] == pytest.approx(own.mean()) and found["mrr_error"] == pytest.approx(sem(own), rel=0.1)
 
     train = [line.split("\t") for line in (towns_folder / "train.tsv").read_text().splitlines()]
     known = np.array(
@@ -33,7 +34,9 @@ def test_errors_and_groups_follow_from_the_table_of_ranks(model, towns_folder, t
     assert sum(group["queries"] for group in result["by_support"].values()) == len(ranks)
 
 
-def test_one_triple_has_no_error():
+def test_a_repeated_pair_narrows_no_error_and_one_pair_has_none():
+    ranks, pairs = np.array([1.0, 2, 5, 9]), np.arange(4)
+    assert metrics(np.tile(ranks, 3), np.tile(pairs, 3))["mrr_error"] == pytest.approx(sem(1 / ranks))
     assert metrics(np.array([1.0, 2.0]), np.array([7, 7]))["mrr_error"] is None
 
 

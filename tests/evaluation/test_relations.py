@@ -124,7 +124,7 @@ def test_a_task_that_was_not_trained_is_refused(model, towns):
     ):
         with pytest.raises(pathe.PatheError, match="task='link'"):
             call()
-    with pytest.raises(pathe.PatheError, match="--side"):
+    with pytest.raises(pathe.PatheError, match="`side`"):
         pathe.evaluate(model, towns, side="head")
     with pytest.raises(pathe.PatheError, match="did you mean relation"):
         pathe.train(towns, task="relations")

@@ -106,6 +106,8 @@ def test_training_poses_the_task_of_a_split_by_head(run, toy, towns_file, tmp_pa
     assert "Asked for the head:" in result.stdout and "Asked for the tail:" in result.stdout
     trained = pathe.load_model(tmp_path / "model")
     assert trained.model.relations.index("knows") in seen[0].cold_types
+    validation = trained.outcome["validation"]
+    assert validation["mrr"] == validation["by_side"]["tail"]["mrr"] != validation["by_side"]["head"]["mrr"]
 
     dataset = split_as_trained(trained, pathe.load_graph(graph))
     lines = (tmp_path / "parts" / "test.tsv").read_text().splitlines()

@@ -27,21 +27,21 @@ def binned_from_zero(counts: np.ndarray, ends: Sequence[int]) -> tuple[np.ndarra
 
 def by_group(
     ranks: np.ndarray,
-    triples: np.ndarray,
+    pairs: np.ndarray,
     baselines: Mapping[str, np.ndarray],
     groups: np.ndarray,
     names: Sequence[str],
 ) -> dict[str, Any]:
     """For each group that has a query, its metrics and each baseline's MRR.
 
-    triples: [Q], the number of each query's triple. groups: [Q] places in `names`.
+    pairs: as in `metrics`. groups: [Q] places in `names`.
     """
     order = np.argsort(groups, kind="stable")
     present, firsts = np.unique(groups[order], return_index=True)
     found = {}
     for group, members in zip(present, np.split(order, firsts[1:]), strict=True):
-        found[names[group]] = metrics(ranks[members], triples[members])
+        found[names[group]] = metrics(ranks[members], pairs[members])
         for name, baseline in baselines.items():
-            theirs = metrics(baseline[members], triples[members])
+            theirs = metrics(baseline[members], pairs[members])
             found[names[group]] |= {f"{name}_{key}": theirs[key] for key in ("mrr", "mrr_error")}
     return found

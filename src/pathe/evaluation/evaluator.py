@@ -46,7 +46,7 @@ class Evaluation:
         return self.queries.triples[np.unique(self.queries.numbers // 2, return_index=True)[1]]
 
     def _metrics(self, ranks: dict[str, np.ndarray]) -> dict[str, Any]:
-        return {protocol: metrics(own, self.queries.numbers // 2) for protocol, own in ranks.items()}
+        return {protocol: metrics(own, self.queries.pairs) for protocol, own in ranks.items()}
 
     def _overlap(self, trained: Trained) -> dict[str, Any]:
         shares = pretraining_overlap(trained.pretraining, self.queries.context, self._held_out)
@@ -81,15 +81,15 @@ class Evaluation:
             groups["by_side"] = queries.numbers % 2, list(SIDES)
             groups["by_support"] = binned_from_zero(context.counts[anchors, types], SUPPORT_BINS)
             if pretrained:
-                ranks = queries.ranks(pretrained.model.scorer(context), progress)
-                baselines[PRETRAINED] = ranks["all"]
-                found[PRETRAINED] = self._metrics(ranks) | self._overlap(pretrained)
+                theirs = queries.ranks(pretrained.model.scorer(context), progress)
+                baselines[PRETRAINED] = theirs["all"]
+                found[PRETRAINED] = self._metrics(theirs) | self._overlap(pretrained)
             # The facts of a split by head or by tail are no sample of the graph's.
             if self.trained.calibrator and self.trained.split_by not in SIDES:
                 confidence = Confidence(self.trained.calibrator, context)
                 found["calibration"] = calibration(confidence, self.scorer, self._held_out, queries.facts)
-        triples = queries.numbers // 2
-        return {key: by_group(self.ranks["all"], triples, baselines, *group) for key, group in groups.items()} | found
+        ranks = self.ranks["all"]
+        return {key: by_group(ranks, queries.pairs, baselines, *group) for key, group in groups.items()} | found
 
     def table(self) -> pl.DataFrame:
         """One row a query. `rank` is under protocol `all`, and a protocol that skips the query leaves a null."""
@@ -169,6 +169,12 @@ def evaluate_model(
     if trained.targets and not relations and len(np.unique(queries.triples[:, 1])) > len(trained.targets):
         aimed_at = ", ".join(trained.targets)
         log.info(f"ranking every relation; the model was aimed at {aimed_at}, which {option('relation')} picks")
+    if trained.split_by in SIDES and side is None:
+        question = option("side", SIDES[trained.split_by == "tail"])
+        log.info(
+            f"a split by {trained.split_by} asks what {question} ranks. Asked for a {trained.split_by}, "
+            "a model does too well by choosing one that has no such fact"
+        )
     refuse_leaks(trained, dataset.train, queries.facts, queries.triples, assume_new)
     scorer = trained.model.eval().scorer(queries.context)
     return Evaluation(

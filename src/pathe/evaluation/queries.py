@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import polars as pl
@@ -11,6 +12,7 @@ from pathe.errors import PatheError, option
 from pathe.evaluation.ranking import draw_negatives, rank, rank_relations, with_facts
 from pathe.graph.dataset import Dataset
 from pathe.graph.graph import Graph, directed
+from pathe.graph.mirrors import pair_numbers
 from pathe.graph.relabel import entity_ids, find, look_up, relation_ids
 from pathe.models.protocol import Scorer
 from pathe.progress import progress_bar
@@ -39,6 +41,11 @@ class Queries:
     candidates: np.ndarray | None
     negatives: np.ndarray | None
     ties: str
+
+    @cached_property
+    def pairs(self) -> np.ndarray:
+        """[Q]: a number for each query's two entities."""
+        return pair_numbers(self.context, self.triples)
 
     def ranks(self, scorer: Scorer, progress: bool = False) -> dict[str, np.ndarray]:
         """For each protocol, as `rank` returns them."""

@@ -162,19 +162,19 @@ def draw_negatives(
     return negatives
 
 
-def standard_error(values: np.ndarray, triples: np.ndarray) -> float | None:
-    """Of the mean of [Q] values, over two triples or more. The values of one of the [Q] triples vary together."""
-    _, owners = np.unique(triples, return_inverse=True)
+def standard_error(values: np.ndarray, pairs: np.ndarray) -> float | None:
+    """Of the mean of [Q] values, if there are two of the [Q] pairs or more. The values of one pair vary together."""
+    _, owners = np.unique(pairs, return_inverse=True)
     if (count := owners.max(initial=0) + 1) < 2:
         return None
     deviations = np.bincount(owners, values - values.mean())
     return float(np.sqrt(np.square(deviations).sum() * count / (count - 1)) / len(values))
 
 
-def metrics(ranks: np.ndarray, triples: np.ndarray | None = None) -> dict[str, float | None]:
+def metrics(ranks: np.ndarray, pairs: np.ndarray | None = None) -> dict[str, float | None]:
     """MRR and Hits@k over the queries that have a rank, and over evaluation seeds. Without any, they are None.
 
-    triples: [Q], the number of each query's triple. With them comes `mrr_error`, the MRR's standard error.
+    pairs: [Q], a number for each query's two entities. With them comes `mrr_error`, the MRR's standard error.
     """
     ranked = ~np.isnan(ranks if ranks.ndim == 1 else ranks[:, 0])
     ranks = ranks[ranked]
@@ -183,6 +183,6 @@ def metrics(ranks: np.ndarray, triples: np.ndarray | None = None) -> dict[str, f
         return float(values.mean()) if len(values) else None
 
     found = {"mrr": mean(1 / ranks)}
-    if triples is not None:
-        found["mrr_error"] = standard_error(1 / ranks if ranks.ndim == 1 else (1 / ranks).mean(1), triples[ranked])
+    if pairs is not None:
+        found["mrr_error"] = standard_error(1 / ranks if ranks.ndim == 1 else (1 / ranks).mean(1), pairs[ranked])
     return found | {f"hits{k}": mean(ranks <= k) for k in (1, 3, 10)} | {"queries": len(ranks)}

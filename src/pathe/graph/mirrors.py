@@ -23,7 +23,7 @@ FEWEST_SHARED = 3
 """Fewer shared pairs are no pattern."""
 
 
-def _pairs(graph: Graph, triples: np.ndarray) -> np.ndarray:
+def pair_numbers(graph: Graph, triples: np.ndarray) -> np.ndarray:
     """For each triple, a number from 0 up that stands for its two entities, in either order."""
     heads, _, tails = triples.T
     keys = np.minimum(heads, tails).astype(np.int64) * graph.num_entities + np.maximum(heads, tails)
@@ -38,7 +38,7 @@ def overlaps(graph: Graph) -> tuple[coo_array, np.ndarray]:
 def _overlaps(graph: Graph) -> tuple[coo_array, np.ndarray]:
     triples = graph.triples[graph.triples[:, 0] != graph.triples[:, 2]]
     sizes = np.bincount(triples[:, 1], minlength=graph.num_relations)
-    pairs = _pairs(graph, triples)
+    pairs = pair_numbers(graph, triples)
     repeated = np.bincount(pairs)[pairs] > 1
     (heads, relations, tails), pairs = triples[repeated].T, pairs[repeated]
     shape = len(triples), graph.num_relations
@@ -114,7 +114,7 @@ def _mirror_groups(graph: Graph) -> np.ndarray:
     _, families = connected_components(coo_array((np.ones(len(mirrors)), tuple(mirrors.T)), shape=(count, count)))
     members = np.flatnonzero(np.isin(graph.triples[:, 1], mirrors))
     triples = graph.triples[members]
-    keys = _pairs(graph, triples) * count + families[triples[:, 1]]
+    keys = pair_numbers(graph, triples) * count + families[triples[:, 1]]
     _, firsts, owners = np.unique(keys, return_index=True, return_inverse=True)
     groups[members] = members[firsts][owners]
     return groups

@@ -113,7 +113,8 @@ class Destination:
             def lock() -> None:
                 if self.folder is None:
                     return
-                path = resume_path(self.folder.resolve()).with_suffix(".lock")
+                folder = self.folder.resolve()
+                path = folder.parent / f".{folder.name}.training-lock"
                 try:
                     held = stack.enter_context(FileLock(path, timeout=0, is_singleton=True))
                 except Timeout:

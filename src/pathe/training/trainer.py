@@ -124,7 +124,7 @@ def train_model(
         )
         _announce(trained, graph, derived, cold=bool(hiding.cold_types))
         _note_overlap(trained, validator)
-        baseline = validator.fix(size)
+        baseline = validator.fix(size, hiding.cold_types)
         state = TrainState(**saved.state) if saved else TrainState()
         if size and not saved and (start or not schedule.steps):
             state.curve, state.best_row = [{"step": 0, **validator.metrics(network)}], 0

@@ -10,6 +10,7 @@ import torch
 from pathe.evaluation.queries import SIDES
 from pathe.evaluation.ranking import metrics, rank, rank_relations, standard_error, with_facts
 from pathe.graph.graph import Graph, directed
+from pathe.graph.mirrors import pair_numbers
 from pathe.models.checkpoint import FEWEST_QUERIES, Trained
 from pathe.models.popularity import Popularity, PopularityScorer
 from pathe.models.protocol import Model, Scorer
@@ -47,26 +48,34 @@ class Validator:
         return rank(scorer, directed(self.triples[:size], self.graph.num_relations), self.facts)["seen"]
 
     def _metrics(self, ranks: np.ndarray) -> dict[str, Any]:
-        numbers = np.arange(len(self.triples))
-        found: dict[str, Any] = metrics(ranks, np.resize(numbers, len(ranks)))
+        found: dict[str, Any] = metrics(ranks[self.counted], self.pairs[self.counted])
         if self.by_side:
-            found["by_side"] = {
-                side: metrics(own, numbers) for side, own in zip(SIDES, ranks.reshape(2, -1), strict=True)
-            }
+            sides = zip(SIDES, np.split(ranks, 2), np.split(self.pairs, 2), strict=True)
+            found["by_side"] = {side: metrics(own, pairs) for side, own, pairs in sides}
         return found
 
-    def fix(self, size: int) -> dict[str, Any] | None:
-        """Validate on so many triples from now on. Returns popularity's metrics on them, if there are any."""
+    def fix(self, size: int, cold_types: tuple[int, ...] = ()) -> dict[str, Any] | None:
+        """Validate on so many triples from now on. Returns popularity's metrics on them, if there are any.
+
+        If each has a query of the `cold_types`, only those count. The others have a bare entity as their answer, which
+        gives it away.
+        """
         self.triples = self.triples[:size]
-        self.baseline = self._ranks(PopularityScorer(self.graph), size) if size else np.empty(0)
-        return self._metrics(self.baseline) if size else None
+        if not size:
+            return None
+        self.baseline = self._ranks(PopularityScorer(self.graph), size)
+        self.pairs = np.resize(pair_numbers(self.graph, self.triples), len(self.baseline))
+        cold = np.isin(directed(self.triples, self.graph.num_relations)[:, 1], cold_types)
+        only_cold = self.task == "link" and cold.reshape(2, -1).any(axis=0).all()
+        self.counted = cold if only_cold else np.ones(len(self.baseline), bool)
+        return self._metrics(self.baseline)
 
     @torch.no_grad()
     def metrics(self, model: Model) -> dict[str, Any]:
-        """The metrics, and as `gain_error` the standard error of the MRR gained over popularity, paired by triple."""
+        """The metrics, and as `gain_error` the standard error of the MRR gained over popularity, query by query."""
         ranks = self._ranks(model.eval().scorer(self.graph), len(self.triples))
-        numbers = np.resize(np.arange(len(self.triples)), len(ranks))
-        return self._metrics(ranks) | {"gain_error": standard_error(1 / ranks - 1 / self.baseline, numbers) or 0.0}
+        gains = (1 / ranks - 1 / self.baseline)[self.counted]
+        return self._metrics(ranks) | {"gain_error": standard_error(gains, self.pairs[self.counted]) or 0.0}
 
     def select(self, model: Model) -> dict[str, Any] | None:
         """Let a trained model leave out the inputs that it is better without. Returns its new metrics, if any went."""
