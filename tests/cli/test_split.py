@@ -12,8 +12,24 @@ def test_the_folder_holds_the_split_that_training_would_make(run, towns_file, tm
         assert np.array_equal(written.splits[name], triples)
         assert (tmp_path / "out" / f"{name}.tsv").read_text().count("\n") == len(triples)
     assert "--overwrite" in run(*arguments).stderr
+    (tmp_path / "out/test.tsv").chmod(0o600)
     assert run(*arguments, "--overwrite").exit_code == 0
+    assert (tmp_path / "out/test.tsv").stat().st_mode & 0o777 == 0o600
     assert "part of itself" in run("split", tmp_path / "out/train.tsv", "--out", tmp_path / "out", "--overwrite").stderr
+
+
+def test_a_description_is_cut_by_time_for_training_as_for_the_folder(run, towns, tmp_path):
+    dated = towns.sample(fraction=1, shuffle=True, seed=0).with_row_index("day")
+    dated.write_csv(tmp_path / "train.tsv", separator="\t")
+    graph = tmp_path / "facts.yaml"
+    graph.write_text("facts:\n  - {file: train.tsv, head: head, relation: relation, tail: tail, time: day}\n")
+    assert "part of itself" in run("split", graph, "--out", tmp_path, "--overwrite").stderr
+    run("split", graph, "--out", tmp_path / "out", "--split-by", "time")
+    latest = {"\t".join(row) for row in dated.drop("day").tail(55).rows()}
+    assert set((tmp_path / "out/test.tsv").read_text().splitlines()) == latest
+    run("train", graph, "--model", "popularity", "--split-by", "time", "--out", tmp_path / "model")
+    by_file, by_folder = (run("evaluate", tmp_path / "model", source).stdout for source in (graph, tmp_path / "out"))
+    assert by_file == by_folder != ""
 
 
 @pytest.mark.parametrize(

@@ -34,23 +34,33 @@ def split(
     """Cut one file into train, valid and test, exactly as `pathe train` does."""
     from pathe.graph.splitting import SplitRule
     from pathe.io.folders import SPLITS
-    from pathe.io.loading import load_graph
-    from pathe.io.storage import write_dataset
+    from pathe.io.loading import input_files, load_graph
+    from pathe.io.storage import stored_files, write_dataset
+    from pathe.io.writing import atomic
 
     rule = SplitRule(seed=split_seed, by=split_by)
     paths = {name: out / f"{name}.tsv" for name in SPLITS}
-    for path in paths.values():
-        if path.resolve() == Path(file).resolve():
-            raise PatheError(f"{file} would be replaced by a part of itself; choose another --out")
+    outputs = stored_files(out, ".tsv")
+
+    def spare(inputs: list[Path]) -> None:
+        for path in outputs:
+            if path.resolve() in inputs:
+                raise PatheError(f"{path} would be replaced by a part of itself; choose another --out")
+
+    spare([Path(file).resolve()])
+    for path in outputs:
         if path.exists() and not overwrite:
             raise PatheError(f"{path} exists; choose another --out, or pass --overwrite")
     source = load_graph(file, columns=columns, names=names)
+    spare(input_files(source))
     if source.is_split:
         raise PatheError(f"{file} is split already; give one file of triples")
     dataset = source.dataset(rule, relation or ())
     # An interrupted run must not leave a new training file beside an old test file, which it would overlap.
     for path in paths.values():
-        path.unlink(missing_ok=True)
+        if path.exists():
+            with atomic(path):  # emptied, and not removed, so that it keeps its mode
+                pass
     write_dataset(dataset, out, ".tsv")
     for name, triples in dataset.splits.items():
         print(printable(f"{paths[name]}: {len(triples):,} triples"))

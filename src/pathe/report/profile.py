@@ -7,7 +7,7 @@ from typing import Any
 
 from pathe.errors import PatheError
 from pathe.io.columns import Columns
-from pathe.io.loading import load_graph
+from pathe.io.loading import input_files, load_graph
 from pathe.io.writing import atomic
 from pathe.report.profile_text import advice
 
@@ -20,6 +20,7 @@ def profile(
     report: str | os.PathLike[str] | None = None,
     brief: bool = False,
     columns: Columns = None,
+    names: Any = (),
     progress: bool = True,
 ) -> dict[str, Any]:
     """A graph's structural metrics by name, None where undefined, and under "advice" what they mean for training.
@@ -30,7 +31,10 @@ def profile(
     from pathe.analysis.profile import profile_source
 
     path = None if report is None else _report_file(report, graph)
-    found = profile_source(load_graph(graph, columns=columns), brief=brief and path is None, progress=progress)
+    source = load_graph(graph, columns=columns, names=names)
+    if path is not None and path.resolve() in input_files(source):
+        raise PatheError(f"writing {path} would replace an input; choose another name")
+    found = profile_source(source, brief=brief and path is None, progress=progress)
     if path is not None:
         from pathe.report.profile_page import page
 

@@ -9,10 +9,14 @@ from pathe.graph.graph import Graph
 
 
 def context_metrics(graph: Graph) -> Metrics:
-    kinds, sizes, count = np.diff(incidence(graph).indptr), np.bincount(context_classes(graph)), graph.num_entities
+    relation_counts, sizes, count = (
+        np.diff(incidence(graph).indptr),
+        np.bincount(context_classes(graph)),
+        graph.num_entities,
+    )
     return {
-        **statistics("entity_relations", kinds, "mean", "median", "std", "min", "max"),
-        "entity_relations_norm": kinds.mean() / graph.num_relations,
+        **statistics("entity_relations", relation_counts, "mean", "median", "std", "min", "max"),
+        "entity_relations_norm": relation_counts.mean() / graph.num_relations,
         "context_distinct_fraction": len(sizes) / count,
         "context_unique_fraction": np.count_nonzero(sizes == 1) / count,
         **statistics("context_class", sizes, "mean", "max"),

@@ -21,7 +21,7 @@ _STEEPEST = 3
 
 def power_law_metrics(graph: Graph) -> Metrics:
     """All None where there are under four different degrees, or every tail is too steep."""
-    names = ["alpha", "xmin", "sigma", *(f"{kind}_{rival}" for rival in _RIVALS for kind in ("llr", "p"))]
+    names = ["alpha", "xmin", "sigma", *(f"{measure}_{rival}" for rival in _RIVALS for measure in ("llr", "p"))]
     values: list[float | None] = [None] * len(names)
     if xmin := best_xmin(graph.degrees):
         with warnings.catch_warnings(action="ignore"), np.errstate(all="ignore"):  # a rival may fit very badly

@@ -23,9 +23,9 @@ def entropy(counts: np.ndarray) -> float:
     return special.entr(counts / counts.sum()).sum() / math.log(2) if counts.any() else math.nan
 
 
-def statistics(name: str, values: np.ndarray, *kinds: str) -> Metrics:
+def statistics(name: str, values: np.ndarray, *measures: str) -> Metrics:
     """Such as {name_mean, name_std}. The standard deviation divides by n."""
-    return {f"{name}_{kind}": _STATISTICS[kind](values) if len(values) else math.nan for kind in kinds}
+    return {f"{name}_{measure}": _STATISTICS[measure](values) if len(values) else math.nan for measure in measures}
 
 
 def plain(metrics: Mapping[str, Any]) -> Metrics:
