@@ -2,8 +2,9 @@
 
 from dataclasses import dataclass
 
-from pathe.config import check_range
-from pathe.errors import PatheError
+from pathe.config import check_choice, check_range
+from pathe.errors import PatheError, setting
+from pathe.graph.derived import KINDS
 from pathe.models.tasks import Task
 
 _WIDTHS = 8, 16, 32, 64, 128
@@ -43,8 +44,26 @@ class BridgeConfig:
     """Whether the relation encoder reads the graph's statistics, which lets the model serve new relations."""
     table_dropout: float = 0.03
     """The chance that a training step does without a relation's own rows, as it must for a new relation."""
+    derived: tuple[str, ...] = ()
+    """The kinds of edge that it derives from an entity table, or "none". If training is given no kind, it chooses."""
+    derived_relations: tuple[str, ...] = ()
+    """Their relations that have rows in the tables. Training sets this."""
+    encoder: str | None = None
+    """The sentence encoder of the kind "meaning": "default", a name on the model hub, or a folder."""
+
+    @property
+    def kinds(self) -> tuple[str, ...]:
+        return tuple(kind for kind in KINDS if kind in self.derived)
 
     def __post_init__(self) -> None:
+        for kind in self.derived:
+            check_choice("an item of model.derived", kind, (*KINDS, "none"))
+        if self.kinds and "none" in self.derived:
+            raise PatheError(f"model.derived has both none and {self.kinds[0]}; give one or the other")
+        if "meaning" in self.derived and not self.encoder:
+            raise PatheError(f"the kind meaning needs a sentence encoder; add {setting('model.encoder', 'default')}")
+        if (self.kinds or self.encoder) and self.task == "relation":
+            raise PatheError("derived edges serve links only; leave out model.derived and model.encoder")
         check_range(self, "model", ["hops"], 1, 17)
         check_range(self, "model", ["hidden"], 1, 4097)
         check_range(self, "model", ["senders", "fanout", "fanin", "shortlist", "negatives", "sample"], 1, 2**31)

@@ -1,5 +1,8 @@
 """The bridge model behind the model protocol: its defaults and its training loss."""
 
+import logging
+from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -8,10 +11,11 @@ from scipy.sparse import vstack
 from torch import Tensor, nn
 
 from pathe.errors import PatheError, option
+from pathe.graph.derived import TEXT_KINDS
 from pathe.graph.graph import Graph, directed
 from pathe.graph.hiding import Hiding
 from pathe.kernels.bridge.layout import ABSENT
-from pathe.models.bridge import defaults
+from pathe.models.bridge import defaults, text
 from pathe.models.bridge.config import BridgeConfig
 from pathe.models.bridge.contexts import NOBODY, Cold, Contexts, hidden_types, sample_entities, surroundings
 from pathe.models.bridge.migration import from_format_1
@@ -19,7 +23,10 @@ from pathe.models.bridge.network import Network, ScoringHead
 from pathe.models.bridge.relation_task import RelationHead, RelationScorer, relation_logits, relation_loss
 from pathe.models.bridge.scorer import BridgeScorer
 from pathe.models.bridge.statistics import Statistics
+from pathe.models.bridge.text import View, ViewScorer
 from pathe.models.protocol import Model, Scorer
+
+log = logging.getLogger(__name__)
 
 MOST_CONTEXTS = 1 << 16
 """Past this many distinct contexts, a training step works on the entities near its queries alone."""
@@ -30,18 +37,22 @@ _NOISE = 1 << 16
 class Bridge(Model):
     name = "bridge"
     config_type = BridgeConfig
-    adjustable = ("senders", "fanout", "fanin", "shortlist")
+    adjustable = ("senders", "fanout", "fanin", "shortlist", "derived", "encoder")
 
     def __init__(self, config: BridgeConfig, relations: tuple[str, ...]) -> None:
         super().__init__(config, relations)
         head = ScoringHead(config) if config.task == "link" else RelationHead(config, len(relations))
-        self.network = Network(config, relations, head)
+        self.network = Network(config, relations + config.derived_relations, head)
         self.has_learned = False
         """Whether its training goes on from another model's weights, which takes fewer and smaller steps."""
 
     @classmethod
     def complete(cls, config: BridgeConfig, graph: Graph, valid: np.ndarray) -> BridgeConfig:
-        return defaults.complete(config, graph, valid)
+        config = text.with_kinds(config, graph)
+        from_text = [kind for kind in config.kinds if kind in TEXT_KINDS]
+        # Hops and senders go by the edges between entities, since an attribute's node joins almost any two.
+        searched = defaults.complete(config, View.of(graph, from_text, config.encoder).graph, valid)
+        return defaults.complete(replace(config, hops=searched.hops, senders=searched.senders), graph, valid)
 
     @classmethod
     def default_start(cls, config: BridgeConfig, graph: Graph) -> str:
@@ -81,11 +92,44 @@ class Bridge(Model):
         known = set(self.relations)
         return self.relations + tuple(label for label in graph.relations if label not in known)
 
+    def _view(self, graph: Graph) -> View:
+        """A model that was trained on one graph reads what it read there. The pretrained one chooses for each graph."""
+        kinds = self.config.kinds if self.relations else text.chosen_kinds(self.config, graph)
+        text.check_table(graph, kinds)
+        return View.of(graph, kinds, self.config.encoder)
+
+    def known_part(self, graph: Graph) -> Graph:
+        """With derived edges, it knows the entities of the table too."""
+        view = self._view(graph)
+        if view.entities == graph.num_entities:
+            return graph
+        return Graph(view.graph.entities[: view.entities], graph.relations, graph.triples, graph.table)
+
+    @property
+    def selections(self) -> int:
+        return len(self.config.kinds) + bool(self.config.kinds)
+
+    def select(self, graph: Graph, validate: Callable[[], float]) -> float | None:
+        if not self.config.kinds:
+            return None
+        trained, best = self.config, validate()
+        for kind in trained.kinds:
+            kept = self.config
+            self.config = replace(kept, derived=text.without(kept.kinds, kind))
+            if (score := validate()) > best:
+                log.info(f"leaving out the derived edges of the kind {kind}: validation MRR {best:.4f} -> {score:.4f}")
+                best = score
+            else:
+                self.config = kept
+        return None if self.config == trained else best
+
     def loss(self, graph: Graph, triples: np.ndarray, hiding: Hiding, rng: np.random.Generator) -> Tensor:
+        view = text.training_view(self.config, graph, rng)
+        graph, hiding = view.graph, view.hiding(hiding)
         edges = directed(triples, graph.num_relations)
         hidden = hidden_types(graph, edges, hiding)
         if self.config.task == "link":
-            return self._link_loss(graph, edges, hidden, hiding.bundles(graph, edges, rng), rng)
+            return self._link_loss(view, edges, hidden, hiding.bundles(graph, edges, rng), rng)
         contexts, network = self._near(graph, edges, NOBODY, rng), self.network
         queries, own = contexts.answered_queries(graph, edges, hidden)
         types = network.relation_encoder.embed_types(graph.relations, None)
@@ -102,15 +146,17 @@ class Bridge(Model):
         return contexts.restricted(graph, np.concatenate([walked, sample]))
 
     def _link_loss(
-        self, graph: Graph, edges: np.ndarray, hidden: np.ndarray, cold: Cold | None, rng: np.random.Generator
+        self, view: View, edges: np.ndarray, hidden: np.ndarray, cold: Cold | None, rng: np.random.Generator
     ) -> Tensor:
         """Cross-entropy of the answer against negatives that are drawn by the coarse score, for both scores.
 
         Exponential noise on the keys makes the shortlist a priority sample, and each negative is weighted by the
         inverse of its chance, so the loss estimates the softmax over all entities.
         """
-        config, network = self.config, self.network
+        config, network, graph = self.config, self.network, view.graph
         sample, log_weight = sample_entities(graph, config.sample, rng)
+        can_answer = ~view.is_node(sample)
+        sample, log_weight = sample[can_answer], log_weight[can_answer]
         contexts = self._near(graph, edges, sample, rng)
         queries, own = contexts.answered_queries(graph, edges, hidden, cold)
         pool = contexts.pool(
@@ -120,6 +166,9 @@ class Bridge(Model):
             sharpness=config.sharpness,
             noise=rng.standard_exponential(_NOISE, dtype=np.float32),
         )
+        if view.entities < graph.num_entities:
+            held = np.arange(len(pool.allowed)) if contexts.entities is None else contexts.entities
+            pool.allowed[view.is_node(held)] = False
         statistics = Statistics.of(graph) if config.statistics else None
         features = statistics.type_features(edges, hidden) if statistics else None
         types = network.relation_encoder.embed_types(graph.relations, features)
@@ -134,4 +183,8 @@ class Bridge(Model):
         return full_loss + config.coarse_weight * coarse_loss
 
     def scorer(self, graph: Graph) -> Scorer:
-        return (BridgeScorer if self.config.task == "link" else RelationScorer)(self.network, self.config, graph)
+        if self.config.task == "relation":
+            return RelationScorer(self.network, self.config, graph)
+        view = self._view(graph)
+        scorer = BridgeScorer(self.network, self.config, view.graph)
+        return ViewScorer(scorer, view) if view.derived_relations else scorer
