@@ -1,12 +1,19 @@
 PYTHON ?= python3
 BIN := .venv/bin
-DEMO_RUNS := bridge_umls umls popularity_umls
+DEMO := build/demo
 
-.PHONY: demo report locks status test install lock
+.PHONY: demo report locks pretrained status test install lock
 
+# In a copy of the pipeline, since training on another processor would rewrite the committed results.
 demo: install
-	$(BIN)/dvc repro $(addprefix eval_,$(DEMO_RUNS))
-	@sh stages/run stages/compare.py $(DEMO_RUNS)
+	mkdir -p $(DEMO)/.dvc
+	cp -R dvc.yaml params.yaml stages .dvcignore $(DEMO)
+	ln -sfn ../../src $(DEMO)/src
+	ln -sfn ../../.venv $(DEMO)/.venv
+	cp .dvc/config $(DEMO)/.dvc
+	printf '[core]\nno_scm = true\n' > $(DEMO)/.dvc/config.local
+	cd $(DEMO) && $(BIN)/dvc repro pretrained@umls eval_bridge_umls eval_umls eval_popularity_umls
+	@cd $(DEMO) && sh stages/run stages/compare.py pretrained/umls bridge_umls umls popularity_umls
 
 # Every table and figure, from the results that are there.
 report: install
@@ -17,6 +24,12 @@ locks: install
 	$(BIN)/dvc repro stages/fingerprints/dvc.yaml
 	sh stages/run stages/report.py
 	@sh stages/run stages/status.py
+
+# The shipped model is a copy, so that no other stage depends on hours of pretraining.
+pretrained: install
+	$(BIN)/dvc repro train_pretrained
+	rm -rf src/pathe/models/pretrained
+	cp -R models/pretrained src/pathe/models/pretrained
 
 status: install
 	@sh stages/run stages/status.py

@@ -11,11 +11,11 @@ plots:
   - plots/comparisons/degree_wn18rr.json: *by_degree
 
 stages:
-  # A graph from a file or a folder.
+  # A graph from a file, a folder of splits, or a folder with a description.
   load_people: &load_file
     vars: [{graph: people, file: examples/people.csv}]
     cmd: sh stages/run stages/load.py ${graph} --file "${file}"
-    deps: ["${file}", stages/fingerprints/loading.json]
+    deps: ["${file}", stages/fingerprints/loading.json, stages/fingerprints/tables.json]
     params: ["graphs.${graph}"]
     outs: [{"data/graphs/${graph}": {cache: false}}]
 
@@ -161,6 +161,48 @@ stages:
   eval_bridge_relations_fb15k237: {<<: *eval_bridge, vars: [{run: bridge_relations_fb15k237, graph: fb15k237}]}
   train_bridge_relations_wn18rr: {<<: *train_bridge, vars: [{run: bridge_relations_wn18rr, graph: wn18rr}]}
   eval_bridge_relations_wn18rr: {<<: *eval_bridge, vars: [{run: bridge_relations_wn18rr, graph: wn18rr}]}
+
+  # The bridge model with the graph's entity table, which the pattern above leaves out.
+  load_wn18rr_text:
+    <<: *load_file
+    vars: [{graph: wn18rr_text, file: wn18rr}]
+    deps: [stages/fingerprints/loading.json, stages/fingerprints/tables.json]
+  train_bridge_text_wn18rr: &train_text
+    <<: *train_bridge
+    vars: [{run: bridge_text_wn18rr, graph: wn18rr_text}]
+    cmd: sh stages/run stages/train.py ${run} ${graph} bridge --text
+    deps: [
+      "data/graphs/${graph}/train.parquet", "data/graphs/${graph}/valid.parquet",
+      "data/graphs/${graph}/entity_table.parquet", stages/fingerprints/bridge_training.json,
+      stages/fingerprints/text.json,
+    ]
+  eval_bridge_text_wn18rr: &eval_text
+    <<: *eval_bridge
+    vars: [{run: bridge_text_wn18rr, graph: wn18rr_text}]
+    cmd: sh stages/run stages/evaluate.py ${run} ${graph} bridge --text
+    deps: [
+      "data/graphs/${graph}", "models/${run}", stages/fingerprints/bridge_ranking.json, stages/fingerprints/text.json,
+    ]
+
+  # Pretraining, whose model `make pretrained` copies into the package, and ranking with the package's model.
+  train_pretrained:
+    cmd: sh stages/run stages/pretrain.py fb15k237 wn18rr codex_m
+    deps: [
+      data/graphs/fb15k237/train.parquet, data/graphs/wn18rr/train.parquet, data/graphs/codex_m/train.parquet,
+      stages/fingerprints/pretrained_training.json,
+    ]
+    params: [pretrain]
+    outs: [models/pretrained]
+  pretrained:
+    foreach: [
+      umls, kinships, fb15k237_v1, fb15k237_v2, fb15k237_v3, fb15k237_v4, wn18rr_v1, wn18rr_v2, wn18rr_v3, wn18rr_v4,
+      ingram_fb_25, ingram_fb_50, ingram_fb_75, ingram_fb_100, ingram_wk_25, ingram_wk_50, ingram_wk_75, ingram_wk_100,
+      ingram_nl_0, ingram_nl_25, ingram_nl_50, ingram_nl_75, ingram_nl_100,
+    ]
+    do:
+      cmd: sh stages/run stages/rank_pretrained.py ${item}
+      deps: ["data/graphs/${item}", src/pathe/models/pretrained, stages/fingerprints/pretrained_ranking.json]
+      outs: [{"metrics/pretrained/${item}.json": {cache: false}}]
 
   # ComplEx, whose weights are too large to keep.
   eval_complex_fb15k237: &complex
@@ -312,6 +354,14 @@ stages:
       metrics/models/wn18rr_v2.json, metrics/models/wn18rr_v3.json, metrics/models/wn18rr_v4.json, quoted.yaml,
       stages/tables.py, src/pathe/report, src/pathe/analysis,
     ]
+  table_pretrained:
+    <<: *table
+    vars: [{name: pretrained}]
+    deps: [metrics/pretrained, quoted.yaml, stages/tables.py, src/pathe/report, src/pathe/analysis]
+  table_text:
+    <<: *table
+    vars: [{name: text}]
+    deps: [metrics/bridge_text_wn18rr.json, quoted.yaml, stages/tables.py, src/pathe/report, src/pathe/analysis]
   figure_degree: &figure
     vars: [{name: degree}]
     cmd: sh stages/run stages/figures.py ${name}

@@ -547,3 +547,44 @@
   inductive_mrr:
     A*Net: {fb15k237: 0.477}
     TRIX: {fb15k237: 0.509, wn18rr: 0.613}
+
+- source: one-seed reruns of the released checkpoints by github.com/LckyLke/sotaKGFMs; second-hand.
+  zero_shot:
+    ULTRA: {ingram_fb_25: 0.383, ingram_fb_50: 0.3303, ingram_fb_75: 0.3905, ingram_fb_100: 0.4383,
+      ingram_wk_25: 0.3072, ingram_wk_50: 0.1577, ingram_wk_75: 0.3731, ingram_wk_100: 0.1782, ingram_nl_0: 0.3472,
+      ingram_nl_25: 0.3865, ingram_nl_50: 0.3976, ingram_nl_75: 0.3478, ingram_nl_100: 0.4418, fb15k237_v1: 0.4863,
+      fb15k237_v2: 0.5006, fb15k237_v3: 0.4821, fb15k237_v4: 0.4769, wn18rr_v1: 0.5929, wn18rr_v2: 0.6205,
+      wn18rr_v3: 0.3712, wn18rr_v4: 0.4839}
+    MOTIF: {ingram_fb_25: 0.3838, ingram_fb_50: 0.3382, ingram_fb_75: 0.3988, ingram_fb_100: 0.4283,
+      ingram_wk_25: 0.3111, ingram_wk_50: 0.1627, ingram_wk_75: 0.366, ingram_wk_100: 0.1643, ingram_nl_0: 0.3237,
+      ingram_nl_25: 0.3477, ingram_nl_50: 0.3734, ingram_nl_75: 0.3141, ingram_nl_100: 0.4385, fb15k237_v1: 0.5047,
+      fb15k237_v2: 0.5111, fb15k237_v3: 0.4997, fb15k237_v4: 0.4871, wn18rr_v1: 0.6808, wn18rr_v2: 0.6628,
+      wn18rr_v3: 0.4198, wn18rr_v4: 0.6404}
+    TRIX: {ingram_fb_25: 0.3931, ingram_fb_50: 0.3368, ingram_fb_75: 0.4013, ingram_fb_100: 0.4391,
+      ingram_wk_25: 0.3066, ingram_wk_50: 0.1657, ingram_wk_75: 0.3681, ingram_wk_100: 0.1884, ingram_nl_0: 0.3859,
+      ingram_nl_25: 0.3787, ingram_nl_50: 0.4053, ingram_nl_75: 0.3513, ingram_nl_100: 0.4683, fb15k237_v1: 0.5148,
+      fb15k237_v2: 0.525, fb15k237_v3: 0.501, fb15k237_v4: 0.4926, wn18rr_v1: 0.6986, wn18rr_v2: 0.6804,
+      wn18rr_v3: 0.424, wn18rr_v4: 0.6491}
+    SEMMA: {ingram_fb_25: 0.3997, ingram_fb_50: 0.3437, ingram_fb_75: 0.404, ingram_fb_100: 0.4449,
+      ingram_wk_25: 0.2989, ingram_wk_50: 0.1742, ingram_wk_75: 0.3873, ingram_wk_100: 0.1796, ingram_nl_0: 0.367,
+      ingram_nl_25: 0.3875, ingram_nl_50: 0.4085, ingram_nl_75: 0.3524, ingram_nl_100: 0.4627, fb15k237_v1: 0.4862,
+      fb15k237_v2: 0.5029, fb15k237_v3: 0.4941, fb15k237_v4: 0.4921, wn18rr_v1: 0.7243, wn18rr_v2: 0.705,
+      wn18rr_v3: 0.4417, wn18rr_v4: 0.6644}
+    Flock: {ingram_fb_50: 0.352, ingram_fb_75: 0.4173, ingram_fb_100: 0.4539, ingram_wk_25: 0.2792,
+      ingram_wk_50: 0.1349, ingram_wk_75: 0.3832, ingram_wk_100: 0.1867, ingram_nl_0: 0.3783, ingram_nl_25: 0.3468,
+      ingram_nl_50: 0.3623, ingram_nl_75: 0.3056, ingram_nl_100: 0.4526, fb15k237_v1: 0.4977, fb15k237_v2: 0.5348,
+      fb15k237_v3: 0.5136, fb15k237_v4: 0.5036, wn18rr_v1: 0.6979, wn18rr_v2: 0.6958, wn18rr_v3: 0.468,
+      wn18rr_v4: 0.6537}
+    KG-ICL: {ingram_fb_25: 0.3817, ingram_fb_50: 0.331, ingram_fb_75: 0.3966, ingram_fb_100: 0.4604, ingram_wk_25: 0.32,
+      ingram_wk_50: 0.1593, ingram_wk_75: 0.3866, ingram_wk_100: 0.1913, ingram_nl_0: 0.4073, ingram_nl_25: 0.4098,
+      ingram_nl_50: 0.4228, ingram_nl_75: 0.3792, ingram_nl_100: 0.4987, fb15k237_v1: 0.4963, fb15k237_v2: 0.5522,
+      fb15k237_v3: 0.5043, fb15k237_v4: 0.4856, wn18rr_v1: 0.6341, wn18rr_v2: 0.6339, wn18rr_v3: 0.392,
+      wn18rr_v4: 0.5847}
+
+- source: Wang et al., ACL 2022, from github.com/intfloat/SimKGC; BERT, fine-tuned for under 3 hours on 4 V100.
+  with_text:
+    SimKGC: {wn18rr: 0.666}
+
+- source: MoCoKGC, EMNLP 2024; second-hand.
+  with_text:
+    MoCoKGC: {wn18rr: 0.742}

@@ -1,9 +1,8 @@
-from stage import graph_folder, launch, metrics_file, model_folder, ranks_file, write_json
+from stage import launch, metrics_file, model_folder, ranks_file, read_graph, write_json
 
 from pathe.evaluation.evaluator import evaluate_model
 from pathe.graph.dataset import Dataset
 from pathe.graph.numbering import TRIPLE
-from pathe.io.storage import read_dataset
 from pathe.io.writing import write_table
 from pathe.models.checkpoint import Trained, load_model
 
@@ -15,9 +14,9 @@ def record(run: str, trained: Trained, dataset: Dataset) -> None:
     write_table(evaluation.table().drop(TRIPLE), ranks_file(run))
 
 
-def evaluate(run: str, graph: str, model: str) -> None:
+def evaluate(run: str, graph: str, model: str, text: bool = False) -> None:
     """Rank the test split with a run's model, and write the metrics and each query's rank."""
-    dataset = read_dataset(graph_folder(graph))
+    dataset = read_graph(graph, text=text)
     # What is stored belongs to the training graph. On an inference graph the model counts and mines for itself.
     if model == "pathe" and not dataset.inference:
         from stored import with_stored

@@ -24,6 +24,8 @@ PROBES = {
     "bridge": "models",
     "complex": "models",
     "popularity": "models",
+    "pretrained": "pretrained",
+    "text": "text",
 }
 """Each probe, which is a function, and its module in probes/."""
 TOLERANCE = 2e-4

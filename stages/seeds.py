@@ -4,13 +4,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from stage import METRICS, graph_folder, launch, metrics_file, params, run_settings, write_json
+from stage import METRICS, launch, metrics_file, params, read_graph, run_settings, write_json
 from train import fit
 
 from pathe.config import build, read_settings
 from pathe.errors import PatheError
 from pathe.evaluation.evaluator import evaluate_model
-from pathe.io.storage import read_dataset
 
 PROTOCOLS = ("all", "seen", "sampled")
 
@@ -43,11 +42,11 @@ def table(run: str, n: int, spreads: dict[str, Any]) -> str:
     return "Test split; mean ± sample standard deviation over n training seeds.\n\n" + "".join(lines)
 
 
-def seeds(run: str, graph: str) -> None:
+def seeds(run: str, graph: str, text: bool = False) -> None:
     """Repeat a run with each seed of seeds.RUN in params.yaml, and write the mean and spread of its test metrics."""
     numbers, settings = listed_seeds(run), read_settings(run_settings(run))
     model = json.loads(metrics_file(run).read_bytes())["model"]
-    training, dataset = (read_dataset(graph_folder(graph), test=test) for test in (False, True))
+    training, dataset = (read_graph(graph, test=test, text=text) for test in (False, True))
     models = (fit(f"{run}.seed{seed}", training, model, settings | {"train.seed": seed}) for seed in numbers)
     results = [evaluate_model(trained, dataset, progress=True).summary() for trained in models]
     spreads = {

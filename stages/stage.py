@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +13,9 @@ from rich.table import Column, Table
 from rich.text import Text
 
 from pathe.cli.console import reporting
+from pathe.errors import PatheError
+from pathe.graph.dataset import Dataset
+from pathe.io.storage import read_dataset
 
 MAIN_RUN = "fb15k237"
 """The run whose settings are the top-level `model:` and `train:` blocks."""
@@ -36,6 +40,22 @@ def run_settings(run: str, blocks: dict[str, Any] | None = None) -> dict[str, An
 
 def graph_folder(graph: str) -> Path:
     return Path("data/graphs", graph)
+
+
+def read_graph(graph: str, *, test: bool = True, text: bool = False) -> Dataset:
+    """text: with its entity table, on which a stage must then depend."""
+    dataset = read_dataset(graph_folder(graph), test=test)
+    if text and dataset.train.table is None:
+        raise PatheError(f"{graph} has no entity table; list one under graphs.{graph}.names, or in its description")
+    if not text and dataset.train.table is not None:
+        print(f"{graph} has an entity table, which this run leaves out; the pattern *train_text reads it")
+        return _without_table(dataset)
+    return dataset
+
+
+def _without_table(dataset: Dataset) -> Dataset:
+    inference = dataset.inference and _without_table(dataset.inference)
+    return replace(dataset, train=replace(dataset.train, table=None), inference=inference)
 
 
 def context_file(graph: str) -> Path:

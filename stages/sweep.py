@@ -53,9 +53,10 @@ def draw(grids: list[Grid], trials: int, seed: int) -> list[dict[str, Any]]:
 def model_of(run: str) -> str:
     stages = read_stages(MAIN)
     runs = [name.removeprefix("train_") for name in stages if name.startswith("train_") and "params" in stages[name]]
+    runs = [name for name in runs if name != "pretrained"]
     if run not in runs:
         raise PatheError(f"dvc.yaml has no stage train_{run} with settings to search; {suggestion(run, runs)}")
-    return stages[f"train_{run}"]["cmd"].split()[-1]
+    return stages[f"train_{run}"]["cmd"].split()[5]
 
 
 def output(*command: str) -> str:

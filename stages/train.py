@@ -2,11 +2,10 @@ import os
 from pathlib import Path
 from typing import Any
 
-from stage import curve_file, graph_folder, launch, model_folder, run_settings, write_json
+from stage import curve_file, launch, model_folder, read_graph, run_settings, write_json
 
 from pathe.graph.dataset import Dataset
 from pathe.graph.numbering import fingerprint
-from pathe.io.storage import read_dataset
 from pathe.models.checkpoint import Trained
 from pathe.training.trackers import tracking
 from pathe.training.trainer import train_model
@@ -31,9 +30,9 @@ def fit(name: str, dataset: Dataset, model: str, settings: dict[str, Any], out: 
         )
 
 
-def train(run: str, graph: str, model: str) -> None:
+def train(run: str, graph: str, model: str, text: bool = False) -> None:
     """Train a run's model, and write its validation curve. The test triples are not opened."""
-    dataset = read_dataset(graph_folder(graph), test=False)
+    dataset = read_graph(graph, test=False, text=text)
     if model == "pathe":
         from stored import with_stored
 

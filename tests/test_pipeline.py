@@ -23,6 +23,7 @@ NAMED, FINGERPRINTS, SUPPORT, LARGE = (declared.read_stages(ROOT / pipeline) for
 MAIN = NAMED | SUPPORT
 STAGES = MAIN | LARGE
 PARAMS = yaml.safe_load((ROOT / "params.yaml").read_bytes())
+SHIPPED = "src/pathe/models/pretrained"
 ABLATIONS = {
     "no_aggregator": {"model.ent_aggregation": "avg"},
     "one_path": {"model.paths_per_entity": 1},
@@ -32,8 +33,8 @@ ABLATIONS = {
 }
 
 
-def named(*kinds):
-    return [name for name in STAGES if re.split("[_@]", name)[0] in kinds]
+def named(*prefixes):
+    return [name for name in STAGES if re.split("[_@]", name)[0] in prefixes and name != "train_pretrained"]
 
 
 def arguments(name):
@@ -51,7 +52,7 @@ def test_only_fingerprints_and_displays_depend_on_the_source():
     used = set()
     for name, stage in STAGES.items():
         if name not in named("table", "figure", "correlations", "comparisons"):
-            code = {dep for dep in stage["deps"] if dep.startswith(("src/", "stages/"))}
+            code = {dep for dep in stage["deps"] if dep.startswith(("src/", "stages/"))} - {SHIPPED}
             assert code, name
             assert code <= taken, name
             used |= code
@@ -63,7 +64,7 @@ def test_a_run_depends_on_the_fingerprints_of_its_own_model():
         script, model = Path(STAGES[name]["cmd"].split()[2]).stem, arguments(name)[2]
         parts = {"train": ["training"], "evaluate": ["ranking"], "train_and_rank": ["training", "ranking"]}[script]
         found = [Path(dep).stem for dep in STAGES[name]["deps"] if dep.startswith("stages/")]
-        assert found == [f"{model}_{part}" for part in parts], name
+        assert found == [f"{model}_{part}" for part in parts] + ["text"] * ("--text" in arguments(name)), name
 
 
 def test_the_script_of_every_stage_is_watched():
@@ -74,14 +75,14 @@ def test_the_script_of_every_stage_is_watched():
 def test_training_depends_on_no_test_triple():
     for name in named("context", "walks", "train"):
         splits = {Path(dep).name for dep in STAGES[name]["deps"] if dep.startswith("data/graphs")}
-        assert splits == {"train.parquet", "valid.parquet"}, name
+        assert splits - {"entity_table.parquet"} == {"train.parquet", "valid.parquet"}, name
 
 
 def test_the_stages_of_a_run_agree_on_its_name_and_graph():
     for name in named("walks", "train", "eval", "seeds"):
         run, graph, *_ = arguments(name)
         assert re.split("[_@]", name, maxsplit=1)[1] == run
-        assert re.fullmatch(rf"(\w+_)?{graph}(_(?!v\d)\w+)?", run), name
+        assert re.fullmatch(rf"(\w+_)?{graph.removesuffix('_text')}(_(?!v\d)\w+)?", run), name
         assert arguments(f"eval_{run}")[:2] == [run, graph]
     for name in named("train"):
         assert arguments(name) == arguments(name.replace("train", "eval", 1))
@@ -103,7 +104,7 @@ def test_each_pipeline_makes_all_that_it_reads():
 def test_each_block_of_settings_is_valid_and_feeds_one_run():
     readers = {}
     for name in named("train", "eval"):
-        run, _, model = arguments(name)
+        run, _, model, *_ = arguments(name)
         readers |= {key: [*readers.get(key, []), run] for key in STAGES[name].get("params", [])}
         complete_settings(run, model)
     assert readers == {"model": ["fb15k237"], "train": ["fb15k237"]} | {f"runs.{run}": [run] for run in PARAMS["runs"]}

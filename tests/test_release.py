@@ -18,7 +18,15 @@ ROOT = Path(__file__).resolve().parents[1]
 REMOTE_BYTES = 40e6
 FINGERPRINTS = "stages/fingerprints/dvc.yaml"
 
-AWAITING: list[str] = []
+AWAITING = [
+    "train_bridge_*",
+    "seeds_bridge_*",
+    "train_pretrained",
+    "pretrained@*",
+    "eval_*",
+    "table_pretrained",
+    "table_text",
+]
 """Patterns of the stages that are known to be stale, and that the next release will run. A release has none."""
 
 
@@ -30,7 +38,7 @@ def released(tmp_path_factory):
         shutil.copytree(ROOT / name, folder / name, ignore=shutil.ignore_patterns("cache", "tmp", "config.local"))
     for name in "dvc.yaml", "dvc.lock", "params.yaml", "quoted.yaml", ".dvcignore", ".gitignore":
         shutil.copy(ROOT / name, folder)
-    call(folder, "git init --quiet && dvc pull")
+    call(folder, f"git init --quiet && dvc pull {'--allow-missing' if AWAITING else ''}")
     return folder
 
 
@@ -96,7 +104,7 @@ def test_a_changed_formula_or_param_stales_its_own_runs_and_no_others(released, 
     call(clone, f"dvc repro {FINGERPRINTS}")
     rewritten = {Path(file).stem for file in changed(released, clone, "stages/fingerprints/*.json")}
     assert "bridge_training" in rewritten
-    assert all(name.startswith("bridge_") for name in rewritten)
+    assert all(re.match("bridge|pretrained|text", name) for name in rewritten)
     found = stale(clone)
     assert {"train_bridge_umls", "train_bridge_relations_wn18rr", "train_fb15k237"} <= found
     others = {stage for stage in found if not re.search("bridge|pretrained", stage) and not awaited(stage)}

@@ -18,6 +18,7 @@ import yaml
 
 import pathe
 from pathe.errors import PatheError
+from pathe.models.popularity import Popularity
 from pathe.training.trainer import configs
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -126,6 +127,48 @@ def test_pathe_stages_train_without_the_test_file_and_agree_with_the_library(
     expected = pathe.train(towns_folder, model="pathe", config=settings).curve
     losses = [row["loss"] for row in read_json("plots/curves/towns.json")]
     assert losses == pytest.approx([row["loss"] for row in expected], rel=1e-4)
+
+
+def test_a_described_graph_is_watched_whole_and_gives_its_table_to_text_runs_alone(script, towns, monkeypatch):
+    Path("shop").mkdir()
+    towns.write_csv("shop/facts.csv")
+    towns.select(id=pl.first(), name="Mx " + pl.first()).unique().write_csv("shop/people.csv")
+    entities = [{"file": "people.csv", "id": "id", "name": "name"}]
+    Path("shop/graph.yaml").write_text(yaml.safe_dump({"facts": [{"file": "facts.csv"}], "entities": entities}))
+    write_params(runs={})
+
+    def load(file, deps):
+        Path("dvc.yaml").write_text(
+            yaml.safe_dump({"stages": {"load_shop": {"deps": deps, "outs": ["data/graphs/shop"]}}})
+        )
+        script("load").load("shop", Path(file))
+
+    with pytest.raises(PatheError, match="also reads") as refusal:
+        load("shop/graph.yaml", ["shop/graph.yaml"])
+    suggested = json.loads(str(refusal.value).partition("deps: ")[2])
+    assert sorted(suggested) == ["shop/facts.csv", "shop/graph.yaml", "shop/people.csv"]
+    load("shop/graph.yaml", suggested)
+    load("shop", ["shop"])
+
+    tables, bind = [], Popularity.scorer
+    monkeypatch.setattr(Popularity, "scorer", lambda model, graph: tables.append(graph.table) or bind(model, graph))
+    for text in True, False:
+        for stage in "train", "evaluate":
+            tables.clear()
+            getattr(script(stage), stage)("mine", "shop", "popularity", text)
+            assert {table is not None for table in tables} == {text}
+    script("load").load("plain", Path("shop/facts.csv"))
+    with pytest.raises(PatheError, match="plain has no entity table"):
+        script("train").train("mine", "plain", "popularity", True)
+
+
+def test_the_shipped_model_is_ranked_with_ties_last(script, towns_folder):
+    write_params()
+    script("load").load("towns", towns_folder)
+    script("rank_pretrained").rank_pretrained("towns")
+    summary = read_json("metrics/pretrained/towns.json")
+    assert summary == pathe.evaluate("pretrained", towns_folder, ties="last")
+    assert summary["popularity"]["all"]["mrr"] < pathe.evaluate("pretrained", towns_folder)["popularity"]["all"]["mrr"]
 
 
 def test_the_large_stages_write_what_they_declare(script, tmp_path, towns_folder, monkeypatch):

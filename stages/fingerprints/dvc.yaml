@@ -7,6 +7,7 @@ stages:
     deps: [src/pathe, stages/probes, stages/fingerprint.py, stages/stage.py, stages/load.py]
     outs:
       - stages/fingerprints/loading.json: &kept {cache: false, persist: true}
+      - stages/fingerprints/tables.json: *kept
   pathe:
     wdir: ../..
     cmd: sh stages/run stages/fingerprint.py pathe
@@ -47,3 +48,13 @@ stages:
       - stages/fingerprints/queries.json: *kept
       - stages/fingerprints/describe.json: *kept
       - stages/fingerprints/seeds.json: *kept
+  pretrained:
+    <<: *model
+    vars: [{model: pretrained}]
+    deps: [
+      src/pathe, stages/probes, stages/fingerprint.py, stages/stage.py, stages/pretrain.py, stages/rank_pretrained.py,
+    ]
+  text:
+    <<: *model
+    vars: [{model: text}]
+    outs: [{stages/fingerprints/text.json: *kept}]

@@ -1,14 +1,16 @@
 """Probes of the stages that hold no trained model: loading, and the study of graphs and ranks."""
 
 import json
+import os
 from pathlib import Path
 from typing import Any
+from unittest.mock import patch
 
 import numpy as np
 import polars as pl
 from stage import graph_folder, model_folder, ranks_file
 
-from probes.graphs import digest, labelled, lowered, made_up, splits, write_graphs, write_params
+from probes.graphs import digest, labelled, lowered, made_up, splits, write_described, write_graphs, write_params
 
 LARGE_STUDY = {
     "pathe.analysis.structure.clustering.SAMPLED_ABOVE": 100,
@@ -17,7 +19,10 @@ LARGE_STUDY = {
 
 
 def loading() -> dict[str, Any]:
-    """A folder of splits with an inference graph, as a benchmark is, and one file that is split by a seed."""
+    """A folder of splits with an inference graph, as a benchmark is, and one file that is split by a seed.
+
+    `tables` has what the benchmarks' runs do not need: a description, and a benchmark's text.
+    """
     from load import load
 
     for folder, tables in {"given": splits(0), "given/inference": splits(1, prefix="0")}.items():
@@ -26,11 +31,20 @@ def loading() -> dict[str, Any]:
             repeated = pl.concat([table, table[:2], tables["train"][:1]])
             repeated.write_csv(f"{folder}/{name}.txt", separator="\t", include_header=False)
     labelled(made_up(150, 600, 2)).write_csv("facts.csv")
-    write_params(graphs={"file": {"split_seed": 1}})
+    write_params(graphs={"file": {"split_seed": 1}, "text": {"names": ["wn18rr"]}})
     load("folder", Path("given"))
     load("file", Path("facts.csv"))
-    stored = graph_folder("")
-    return {"loading": {file.relative_to(stored).as_posix(): digest(file) for file in sorted(stored.rglob("*.*"))}}
+    load("described", write_described())
+    Path("wn18rr").mkdir()
+    Path("wn18rr/entity2text.txt").write_text('e1\tfirst, a "gloss", with commas\ne2\tsecond\n', encoding="utf-8")
+    with patch.dict(os.environ, PATHE_DATASETS="."):
+        load("text", Path("facts.csv"))
+    return {"loading": _digests("file", "folder"), "tables": _digests("described", "text")}
+
+
+def _digests(*graphs: str) -> dict[str, str]:
+    files = sorted(file for graph in graphs for file in graph_folder(graph).rglob("*.*"))
+    return {file.relative_to(graph_folder("")).as_posix(): digest(file) for file in files}
 
 
 def study() -> dict[str, Any]:

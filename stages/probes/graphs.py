@@ -66,6 +66,26 @@ def write_graphs() -> None:
             table.write_parquet(graph_folder(graph) / f"{name}.parquet")
 
 
+def write_described() -> Path:
+    """A description of facts and of an entity table, whose texts name neighbours. Returns its folder."""
+    entities, rng = 150, np.random.default_rng(0)
+    triples = made_up(entities, 600, 3)
+    words = ["".join(rng.choice(list("abcdefghijklmnopqrstuvwxyz"), 6)) for _ in range(entities + 1)]
+    rows = []
+    for entity in range(entities + 1):  # the last has no fact
+        neighbours = " and ".join(words[tail] for tail in triples[triples[:, 0] == entity, 2][:3])
+        description = f"one of the {words[entity // 10]}s, near {neighbours}"
+        rows.append((f"e{entity}", words[entity], description, f"group {entity // 30}", entity * 1.5))
+    folder = Path("described")
+    folder.mkdir()
+    labelled(triples).write_csv(folder / "facts.csv")
+    pl.DataFrame(rows, ["id", "name", "description", "group", "size"], orient="row").write_csv(folder / "entities.csv")
+    table = {"file": "entities.csv", "id": "id", "name": "name", "description": "description"}
+    description = {"facts": [{"file": "facts.csv"}], "entities": [table | {"attributes": ["group", "size"]}]}
+    (folder / "graph.yaml").write_text(yaml.safe_dump(description), encoding="utf-8")
+    return folder
+
+
 def write_params(**blocks: Any) -> None:
     Path("params.yaml").write_text(yaml.safe_dump(blocks), encoding="utf-8")
 

@@ -43,6 +43,7 @@ BLOCKS = {"pathe.evaluation.ranking.SCORES_AT_ONCE": 1 << 13}
 @dataclass(frozen=True, kw_only=True)
 class Variant:
     graph: str = "plain"
+    text: bool = False
     model: dict[str, Any] = field(default_factory=dict)
     limits: dict[str, int] = field(default_factory=dict)
     """For `lowered`: sizes past which the model computes something else."""
@@ -59,8 +60,17 @@ _PATHE_BLOCKS = {
     "pathe.models.pathe.scorer._TOKENS_AT_ONCE": 64,
     "pathe.models.pathe.layers._TOKENS_AT_ONCE": 64,
 }
-_NARROW = {"senders": 8, "fanout": 64, "fanin": 6, "shortlist": 24, "negatives": 12, "sample": 40}
-_BRIDGE_LIMITS = {"pathe.models.bridge.model.MOST_CONTEXTS": 16, "pathe.models.bridge.model._WALKS": 2}
+NARROW = {"senders": 8, "fanout": 64, "fanin": 6, "shortlist": 24, "negatives": 12, "sample": 40}
+BRIDGE_LIMITS = {
+    "pathe.models.bridge.model.MOST_CONTEXTS": 16,
+    "pathe.models.bridge.model._WALKS": 2,
+    "pathe.models.bridge.defaults.MOST_HUB_EDGES": 100,
+    "pathe.models.bridge.mining.FEWEST_FACTS": 8,
+    "pathe.models.bridge.mining.MOST_FACTS": 32,
+    "pathe.models.bridge.mining._EDGES_READ": 256,
+    "pathe.models.bridge.mining._LARGEST_DEGREE": 10,
+}
+_BRIDGE_BLOCKS = {"pathe.models.bridge.scorer._PLACES_AT_ONCE": 256, "pathe.models.bridge.scorer._PAIRS_AT_ONCE": 256}
 
 VARIANTS = {
     "pathe": {
@@ -79,9 +89,10 @@ VARIANTS = {
     },
     "bridge": {
         "defaults": Variant(),
-        "narrow": Variant(graph="inductive", model=_NARROW | {"dropout": 0.0}),
-        "large": Variant(model=_NARROW, limits=_BRIDGE_LIMITS),
+        "narrow": Variant(graph="inductive", model=NARROW | {"dropout": 0.0}),
+        "large": Variant(model=NARROW, limits=BRIDGE_LIMITS, blocks=_BRIDGE_BLOCKS),
         "relation": Variant(model={"task": "relation"}),
+        "no_statistics": Variant(model=NARROW | {"statistics": False}),
     },
     "complex": {
         "defaults": Variant(),
@@ -139,33 +150,44 @@ def _dropout(values: Tensor, p: float, training: bool, inplace: bool = False) ->
     return values * (torch.rand_like(values) >= p) / (1 - p) if training and p else values
 
 
+def shake(model: Model) -> None:
+    """Add noise to a new model's weights, so that those that start at zero have a say at once."""
+    rng = np.random.default_rng(0)
+    for weight in model.parameters():
+        weight.data += weight.new_tensor(rng.uniform(-0.1, 0.1, weight.shape))
+
+
 @contextmanager
 def _shaken(name: str) -> Iterator[list[Tensor]]:
-    """Add noise to a new model's weights, so that those that start at zero have a say at once. Yields them."""
+    """Shake each model that is created. Yields the first weights of the last."""
     model_class, initial = model_type(name), []
     create = model_class.create
 
-    def shake(config: Any, graph: Graph) -> Model:
-        model, rng = create(config, graph), np.random.default_rng(0)
-        for weight in model.parameters():
-            weight.data += weight.new_tensor(rng.uniform(-0.1, 0.1, weight.shape))
-            initial.append(weight.data.clone())
+    def create_shaken(config: Any, graph: Graph) -> Model:
+        model = create(config, graph)
+        shake(model)
+        initial[:] = [weight.data.clone() for weight in model.parameters()]
         return model
 
-    with patch.object(model_class, "create", shake):
+    with patch.object(model_class, "create", create_shaken):
         yield initial
+
+
+def observed(run: str, model: str, variant: Variant) -> tuple[dict[str, Any], dict[str, Any]]:
+    """What a variant's training gives, and what its ranking does."""
+    with lowered(variant.limits) as limits, lowered(BLOCKS | variant.blocks):
+        with _shaken(model) as initial, patch("torch.nn.functional.dropout", _dropout):
+            train(run, variant.graph, model, variant.text)
+        evaluate(run, variant.graph, model, variant.text)
+        trained, dataset = load_model(model_folder(run)), read_dataset(graph_folder(variant.graph))
+        training = _training(trained, initial, dataset.train) | ({"limits": limits} if limits else {})
+        return training, {"scores": answer_scores(trained, dataset), **_results(run)}
 
 
 def _fingerprints(model: str) -> dict[str, Any]:
     training, ranking = {}, {}
     for run, variant in VARIANTS[model].items():
-        with lowered(variant.limits) as limits, lowered(BLOCKS | variant.blocks):
-            with _shaken(model) as initial, patch("torch.nn.functional.dropout", _dropout):
-                train(run, variant.graph, model)
-            evaluate(run, variant.graph, model)
-            trained, dataset = load_model(model_folder(run)), read_dataset(graph_folder(variant.graph))
-            training[run] = _training(trained, initial, dataset.train) | ({"limits": limits} if limits else {})
-            ranking[run] = {"scores": _scores(trained, dataset), **_results(run)}
+        training[run], ranking[run] = observed(run, model, variant)
     if model != "popularity":
         training |= {"settings": _defaults(model), "loop": loop(read_dataset(graph_folder("plain"), test=False))}
     return {f"{model}_training": training, f"{model}_ranking": ranking}
@@ -186,7 +208,7 @@ def _training(trained: Trained, initial: list[Tensor], graph: Graph) -> dict[str
 
 
 @torch.no_grad()
-def _scores(trained: Trained, dataset: Dataset) -> list[float]:
+def answer_scores(trained: Trained, dataset: Dataset) -> list[float]:
     """Some answers' scores above their query's mean, and the mean spread of scores. A shift changes no rank."""
     graph, scorer = dataset.context, trained.model.eval().scorer(dataset.context)
     if trained.model.tasks[0] == "relation":
@@ -199,17 +221,22 @@ def _scores(trained: Trained, dataset: Dataset) -> list[float]:
     return [*margins[:: len(margins) // 6].tolist(), float(margins.mean()), float(np.nanstd(scores, axis=1).mean())]
 
 
-def _results(run: str) -> dict[str, Any]:
+def summarised(summary: dict[str, Any]) -> dict[str, Any]:
     """Popularity's ranks are exact on any processor, so they stand for the rules of ranking."""
-    summary, ranks = json.loads(metrics_file(run).read_bytes()), pl.read_parquet(ranks_file(run))
     protocols = summary["popularity"]
     return {
-        "keys": " ".join([*summary, *summary["all"], *ranks.columns]),
+        "keys": " ".join([*summary, *summary["all"]]),
         "model_mrr": [summary[protocol]["mrr"] for protocol in protocols],
         "popularity": {protocol: list(scores.values()) for protocol, scores in protocols.items()},
         "mirrored_share": summary["mirrored_share"],
-        **({"ranks": digest(ranks_file(run))} if summary["model"] == "popularity" else {}),
     }
+
+
+def _results(run: str) -> dict[str, Any]:
+    summary = json.loads(metrics_file(run).read_bytes())
+    exact = summary["model"] == "popularity"
+    ranks = digest(ranks_file(run)) if exact else " ".join(pl.read_parquet(ranks_file(run)).columns)
+    return summarised(summary) | {"ranks": ranks}
 
 
 def _defaults(name: str) -> dict[str, Any]:
@@ -235,4 +262,6 @@ def _defaults(name: str) -> dict[str, Any]:
                 "train": " ".join(f"{key}={getattr(schedule, key)}" for key in SCHEDULE.split()),
                 "validation": validator.plan(config, schedule, None),
             }
+            if others := {key: value for key, value in model.schedule(graph).items() if key not in SCHEDULE.split()}:
+                found[f"{task or 'link'}_{draws}"]["others"] = others
     return found

@@ -1,9 +1,10 @@
 # The steps that the stages of the main dvc.yaml need, and that DVC runs on the way to them. See docs/pipeline.md.
 stages:
   load:
-    foreach: &benchmarks [
+    foreach: [
       fb15k237, wn18rr, codex_m, codex_s, umls, kinships, fb15k237_v1, fb15k237_v2, fb15k237_v3, fb15k237_v4, wn18rr_v1,
-      wn18rr_v2, wn18rr_v3, wn18rr_v4,
+      wn18rr_v2, wn18rr_v3, wn18rr_v4, ingram_fb_25, ingram_fb_50, ingram_fb_75, ingram_fb_100, ingram_wk_25,
+      ingram_wk_50, ingram_wk_75, ingram_wk_100, ingram_nl_0, ingram_nl_25, ingram_nl_50, ingram_nl_75, ingram_nl_100,
     ]
     do:
       wdir: ../..
@@ -13,7 +14,10 @@ stages:
 
   # PathE's inputs.
   context:
-    foreach: *benchmarks
+    foreach: [
+      fb15k237, wn18rr, codex_m, codex_s, umls, kinships, fb15k237_v1, fb15k237_v2, fb15k237_v3, fb15k237_v4, wn18rr_v1,
+      wn18rr_v2, wn18rr_v3, wn18rr_v4,
+    ]
     do: &context
       wdir: ../..
       cmd: sh stages/run stages/context.py ${item}

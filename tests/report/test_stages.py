@@ -68,8 +68,9 @@ def made(tmp_path_factory, stage, towns):
                 write(path, dict(zip(names, rng.lognormal(0, 2, len(names)), strict=True)))
             elif path.parent.name == "queries":
                 write(path, study)
-            elif path.parent.name == "metrics":
+            elif path.parent.name == "metrics" and path.suffix:
                 scores = {name: metrics(ranks()["rank_seen"].to_numpy()) for name in ("all", "seen", "sampled")}
+                scores["all"]["mrr_error"] = 0.01
                 write(path, scores | {"parameters": 0 if "popularity" in path.name else 500_000, "popularity": scores})
         stage("correlations")["correlations"]()
         tables = stage("tables")
@@ -178,7 +179,8 @@ def test_each_table_and_figure_depends_on_the_results_that_it_reads(made, stage,
     for name, display in DISPLAYS.items():
         wanted.clear()
         builders[name](Results(Path()))
-        assert wanted & can_be_made == {dep for dep in display["deps"] if dep.startswith("metrics/")}, name
+        watched = {path for path in can_be_made if {path, Path(path).parent.as_posix()} & set(display["deps"])}
+        assert wanted & can_be_made == watched, name
 
 
 def test_each_table_and_figure_has_a_stage_and_a_line_in_the_docs(stage):

@@ -21,6 +21,12 @@ FAMILIES = {
     for family in ("fb15k237", "wn18rr")
 }
 SPLITS = FAMILIES["fb15k237"] | FAMILIES["wn18rr"]
+INGRAM = {
+    f"ingram_{source}_{share}": f"{source.upper()}-{share}"
+    for source in ("fb", "wk", "nl")
+    for share in (0, 25, 50, 75, 100)
+    if share or source == "nl"
+}
 RELATION_GRAPHS = {graph: GRAPHS[graph] for graph in ("fb15k237", "wn18rr")}
 ABLATED_GRAPHS = {graph: GRAPHS[graph] for graph in ("fb15k237", "codex_l")}
 MODELS = {"pathe": "PathE", "bridge": "bridge", "complex": "ComplEx", "popularity": "popularity"}
@@ -40,6 +46,10 @@ Record = dict[str, Any] | None
 
 def run_name(model: str, graph: str) -> str:
     return graph if model == "pathe" else f"{model}_{graph}"
+
+
+def pretrained_run(graph: str) -> str:
+    return f"pretrained/{graph}"
 
 
 def pick(record: Record, *keys: str) -> Any:

@@ -1,7 +1,6 @@
 """Test scores: links, relations, inductive links and ablations."""
 
 from collections.abc import Sequence
-from statistics import fmean
 
 from pathe.report.results import (
     ABLATED_GRAPHS,
@@ -17,8 +16,8 @@ from pathe.report.results import (
     pick,
     run_name,
 )
-from pathe.report.table import MARK, NOT_RUN, Cell, Quoted, Row, Table, beside
-from pathe.report.tables.layout import Tables
+from pathe.report.table import MARK, Row, Table, beside
+from pathe.report.tables.layout import Tables, mean_of
 
 _SEEN = "Test split, protocol seen: filtered ranks among the entities of the training triples. One seed."
 _ALL = "Test split, protocol all: every triple, with filtered ranks among the entities of every split. One seed."
@@ -68,15 +67,6 @@ def relations(results: Results) -> Tables:
     return {"relations": Table(title="Relation prediction", rows=rows, notes=notes)}
 
 
-def _mean(cells: Sequence[Cell]) -> Cell:
-    """Of all the cells or of none, so that a mean never stands for fewer splits than it says."""
-    values = [cell.value if isinstance(cell, Quoted) else cell for cell in cells]
-    numbers = [value for value in values if isinstance(value, float)]
-    if len(numbers) < len(cells):
-        return NOT_RUN if NOT_RUN in values else None
-    return Quoted(fmean(numbers), cells[0].source) if isinstance(cells[0], Quoted) else fmean(numbers)
-
-
 def inductive(results: Results) -> Tables:
     def rows(protocol: str, score: str) -> list[Row]:
         section, found = f"inductive_{score}", []
@@ -87,7 +77,7 @@ def inductive(results: Results) -> Tables:
                 for model, run in _with_popularity(results, split).items():
                     row |= beside(MODELS[model], pick(run, protocol, score), results.quoted(section, model, split))
                 row |= {model + MARK: results.quoted(section, model, split) for model in others}
-            means = {column: _mean([row[column] for row in cells.values()]) for column in cells[f"{family}_v1"]}
+            means = {column: mean_of([row[column] for row in cells.values()]) for column in cells[f"{family}_v1"]}
             means |= {model + MARK: mean for model in others if (mean := results.quoted(section, model, family))}
             titles = [*splits.values(), f"{GRAPHS[family]}, mean"]
             found += [{"Split": title, **row} for title, row in zip(titles, [*cells.values(), means], strict=True)]
