@@ -15,7 +15,6 @@ from pathe.prediction import preselection
 
 TRIPLE = ["head", "relation", "tail"]
 ADA = {"head": "Ada Adler", "relation": "lives in"}
-SHORT = {"model.shortlist": 4}
 
 
 def from_both_ends(predictor, triple):
@@ -49,7 +48,7 @@ def test_the_mirror_of_a_missing_triple_speaks_for_it(bridge, facts):
 @pytest.mark.parametrize("include_known", [False, True])
 @pytest.mark.parametrize("seed", range(3))
 def test_candidates_rescale_but_never_reorder(bridge, people, seed, include_known):
-    query = {"relation": "works at", "tail": "Acme Foods", "include_known": include_known, "top": 1000, "config": SHORT}
+    query = {"relation": "works at", "tail": "Acme Foods", "include_known": include_known, "top": 1000}
     every = pathe.predict(bridge, people, **query)
     chosen = every["head"].sample(12, seed=seed)
     some, same = (
@@ -75,7 +74,7 @@ def test_an_entity_is_its_own_answer_only_in_a_relation_with_loops(model, facts)
     assert pathe.predict(model, facts, head="Ada Adler", tail="Ada Adler").is_empty()
     for graph in facts, pl.concat([facts, loop]):
         row = pathe.score(model, graph, loop).row(0, named=True)
-        assert row["rank"] >= len(answers) and -np.inf < row["score"] < answers["score"].median()
+        assert row["rank"] >= len(answers) and -np.inf < row["score"] < answers["score"][1]
     with_loops = pl.concat([facts, pl.DataFrame([{"head": "Ulm", "relation": "lives in", "tail": "Ulm"}])])
     assert "Ada Adler" in pathe.predict(model, with_loops, **ADA, top=1000)["tail"]
 

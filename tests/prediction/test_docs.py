@@ -13,6 +13,8 @@ SHOWN = {
         "Ada Adler —works at→ Acme Foods —based in→ Leeds",
         "Mara Lind —works at→ Nord Tools —based in→ Malmö",
         "confidence",
+        "Ada Adler (reader:",
+        "←wrote—",
     ],
     "discovery": ["popularity", "priority", "←involves—"],
     "audit": ["path_found", "lives in"],

@@ -219,3 +219,16 @@ def test_embeddings_are_labelled_and_follow_the_context(bridge):
     vectors = {entity: vector for entity, *vector in pathe.embed(bridge, graph).rows()}
     assert vectors["a"] == vectors["z"] != vectors["firm"]
     assert len(vectors) == 3 and len(vectors["a"]) == bridge.model.config.width
+
+
+def test_the_pretrained_model_answers_explains_and_audits_with_no_training(run, path):
+    asked = "--head", "Ada Adler", "--relation", "lives in", "--top", 1, "--explain", "--json"
+    (row,) = json.loads(run("predict", "pretrained", path, *asked).stdout)
+    assert row["tail"] == "Leeds" and row["paths"] and 0 < row["confidence"] < 1
+    assert len(json.loads(run("score", "pretrained", path, "--top", 3, "--json").stdout)) == 3
+
+
+def test_a_setting_holds_for_one_call(bridge, people):
+    usual = pathe.predict(bridge, people, **ADA)
+    assert not pathe.predict(bridge, people, **ADA, config={"model.senders": 1}).equals(usual)
+    assert_frame_equal(pathe.predict(bridge, people, **ADA), usual)

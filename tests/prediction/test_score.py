@@ -15,9 +15,19 @@ def less(facts, head, relation, tail):
     return rest.remove(head=tail, relation=relation, tail=head) if relation == "married to" else rest
 
 
-@pytest.mark.parametrize("graph", ["facts", "tangle"])
+@pytest.fixture(scope="module")
+def without_statistics(people):
+    settings = {"model.statistics": False, "train.steps": 20, "train.validations": 1, "train.hiding": "mirrors"}
+    return pathe.train(people, start="scratch", config=settings, progress=False)
+
+
+@pytest.mark.parametrize(
+    ("model", "graph"), [*product(["popularity", "without_statistics"], ["facts", "tangle"]), ("bridge", "facts")]
+)
 def test_a_fact_scores_the_same_whether_or_not_it_is_in_the_graph(model, graph, request):
-    facts = request.getfixturevalue(graph)
+    # In the statistics that describe its relation as a whole, a fact still counts as one of many.
+    tolerance = 0.1 if model == "bridge" else 1e-4
+    model, facts = request.getfixturevalue(model), request.getfixturevalue(graph)
     audit, compared = pathe.score(model, facts), set()
     chosen = pl.concat([audit.group_by("relation").head(2).select(TRIPLE), audit.filter(head="e1").select(TRIPLE)])
     for fact in chosen.to_dicts():
@@ -25,7 +35,7 @@ def test_a_fact_scores_the_same_whether_or_not_it_is_in_the_graph(model, graph, 
         if {fact["head"], fact["tail"]} <= {*rest["head"], *rest["tail"]}:
             stated, missing = audit.filter(**fact), pathe.score(model, rest, pl.DataFrame([fact]))
             assert (stated["known"][0], missing["known"][0]) == (True, False)
-            assert_frame_equal(stated.drop("known", "rank"), missing.drop("known", "rank"), abs_tol=1e-4)
+            assert_frame_equal(stated.drop("known", "rank"), missing.drop("known", "rank"), abs_tol=tolerance)
             compared.add(fact["relation"])
     assert {"married to", "speaks", "lives in"} <= compared
 
@@ -80,3 +90,8 @@ def test_unknown_triples_are_refused_or_skipped(bridge, people, facts):
     rows = pathe.score(bridge, people, asked, skip_unknown=True, explain=True)
     assert rows.select(TRIPLE).rows() == facts[:1].rows()
     assert pathe.score(bridge, people, asked[:1], skip_unknown=True, explain=True).schema == rows.schema
+
+
+def test_every_row_of_a_labelled_table_is_scored(popularity, people, facts):
+    claims = facts[:2].with_columns(label=pl.Series([1, 0]))
+    assert pathe.score(popularity, people, claims).select(TRIPLE).rows() == facts[:2].rows()

@@ -43,7 +43,7 @@ def predict(
     columns: Columns = None,
     pairs: Annotated[
         list[str] | None,
-        Option("--set", metavar="KEY=VALUE", help="A setting that shapes no weight, such as model.shortlist=4096."),
+        Option("--set", metavar="KEY=VALUE", help="A setting that shapes no weight, such as model.senders=2048."),
     ] = None,
     out: OutFile = None,
     as_json: Json = False,

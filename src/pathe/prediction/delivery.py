@@ -20,7 +20,7 @@ Out = str | os.PathLike[str] | Callable[[Iterable[pl.DataFrame]], object] | None
 
 
 def is_page(out: Out) -> bool:
-    return isinstance(out, str | os.PathLike) and Path(out).suffix.lower() in (".html", ".htm")
+    return isinstance(out, str | os.PathLike) and Path(out).suffix.lower() == ".html"
 
 
 def check_out(out: Out, *inputs: Any, pages: bool = False) -> None:
@@ -30,8 +30,7 @@ def check_out(out: Out, *inputs: Any, pages: bool = False) -> None:
     """
     if out is None or callable(out):
         return
-    if not (pages and is_page(out)):
-        table_format(out)
+    table_format(out, also=("html",) if pages else ())
     target = Path(out).expanduser()
     if not target.exists():
         return

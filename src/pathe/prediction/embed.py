@@ -4,9 +4,8 @@ from typing import Any
 
 import polars as pl
 
-from pathe.errors import PatheError
 from pathe.io.columns import Columns
-from pathe.prediction.delivery import Out, check_out, deliver, is_page
+from pathe.prediction.delivery import Out, check_out, deliver
 from pathe.prediction.opening import ModelSource, open_predictor
 
 
@@ -17,7 +16,5 @@ def embed(
 
     out: a file to write, in place of returning the frame.
     """
-    if is_page(out):
-        raise PatheError(f"{out}: vectors make no page; name a table, such as vectors.parquet")
     check_out(out, model, graph, names)
     return deliver([open_predictor(model, graph, columns, names, out=out).embed()], out)

@@ -27,12 +27,12 @@ _PATH = pl.Struct(
 
 
 def result_frame(names: Names, rows: Rows) -> pl.DataFrame:
-    """The triples by label, score, rank, known, the rows' further columns, and the names if the graph has a table."""
+    """The triples by label, score, rank, known, the rows' further columns, and the names if there are any."""
     graph = names.graph
     columns = _labels(graph.entities, graph.relations, rows.triples)
     values = {"score": rows["score"], "rank": rows["rank"], "known": graph.contains(rows.triples)} | rows.columns
     columns |= {name: pl.Series(column, nan_to_null=True) for name, column in values.items()}
-    if graph.table is not None:
+    if names.has_names:
         shown = _labels(names.entities, names.relations, rows.triples)
         fields = ("head", "tail") if names.relations == graph.relations else TRIPLE
         columns |= {f"{field}_name": shown[field] for field in fields}

@@ -40,7 +40,7 @@ class Table:
 def read_triples(source: Any, graph: Graph, columns: Columns = None, *, queries: bool = False) -> Table | None:
     if source is None or isinstance(source, Table):
         return source
-    return Table(read_beside(source, graph, columns, queries=queries), describe(source))
+    return Table(read_beside(source, graph, columns, queries=queries, keep_denied=True), describe(source))
 
 
 def read_labels(source: Any, column: Column) -> Table | None:

@@ -30,6 +30,11 @@ class Names:
         return (self.graph.table or EntityTable()).of(self.graph.entities).select("name", "type")
 
     @cached_property
+    def has_names(self) -> bool:
+        table = self.graph.table
+        return table is not None and bool(table.rows["name"].count() or table.relation_names)
+
+    @cached_property
     def entities(self) -> pl.Series:
         """What each entity is shown as: its name, or else its label."""
         return self.graph.entities if self.graph.table is None else self._rows["name"].fill_null(self.graph.entities)

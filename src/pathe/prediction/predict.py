@@ -46,7 +46,7 @@ def predict(
     min_confidence: leave out the rows below it, which may be all of a query's.
     via, avoid: explain by paths of these relations alone, or of any but these.
     names: a table of id, name and type, or a list of such tables.
-    config: settings that shape no weight, such as {"model.shortlist": 4096}, for this call alone.
+    config: settings that shape no weight, such as {"model.senders": 2048}, for this call alone.
     out: a file to write, or a function to hand the batches to, in place of returning one frame.
     """
     options = PredictOptions(
