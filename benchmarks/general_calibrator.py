@@ -10,7 +10,7 @@ import typer
 
 import pathe
 from pathe.graph.relabel import with_relations
-from pathe.training.calibrating import calibrate_across
+from pathe.training.calibrating import fit_general
 from pathe.training.examples import HeldOut
 
 
@@ -23,7 +23,7 @@ def held_out(model, graph):
 
 
 def main(pairs: list[str], queries: int = 3000):
-    calibrator = calibrate_across([held_out(*pair) for pair in zip(pairs[::2], pairs[1::2], strict=True)], queries)
+    calibrator = fit_general([held_out(*pair) for pair in zip(pairs[::2], pairs[1::2], strict=True)], queries)
     (files("pathe.models.confidence") / "general.json").write_text(json.dumps(calibrator.to_json()) + "\n")
 
 

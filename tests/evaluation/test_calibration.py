@@ -16,7 +16,7 @@ class Table:
         shape = graph.num_entities, 2 * graph.num_relations, graph.num_entities
         self.table, self.asked = np.random.default_rng(0).normal(size=shape), []
 
-    def full_scores(self, queries):
+    def scores(self, queries):
         self.asked += queries.tolist()
         return torch.tensor(self.table[queries[:, 0], queries[:, 1]], dtype=torch.float32)
 

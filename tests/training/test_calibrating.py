@@ -9,30 +9,34 @@ import pathe
 from pathe.evaluation.calibration import suggestions
 from pathe.graph.graph import Graph, directed
 from pathe.models.confidence import Calibrator, Confidence
-from pathe.training.calibrating import calibrate, calibrate_across, reserved_seconds
+from pathe.training.calibrating import calibrate, calibrate_across, fit_general, reserved_seconds
 from pathe.training.examples import HeldOut, draw
 
 ENTITIES = 300
 
 
 class World:
-    """Each triple is a fact by a known chance, which is the true confidence. The scores are its log odds, sharpened."""
+    """Each triple is a fact by a known chance, and the scores are its log odds, sharpened. A fifth are not stated."""
 
-    def __init__(self, seed, held_out=0.1):
+    def __init__(self, seed):
         rng = np.random.default_rng(seed)
         tastes = rng.normal(size=(2, ENTITIES, 3))
         self.logits = 1.3 * tastes[0] @ tastes[1].T - 4
         np.fill_diagonal(self.logits, -20)
         heads, tails = (rng.logistic(size=self.logits.shape) < self.logits).nonzero()
         triples, lots = np.column_stack([heads, 0 * heads, tails]).astype(np.int32), rng.random(len(heads))
-        self.graph = Graph(pl.Series(map(str, range(ENTITIES))), ("likes",), triples[lots > 2 * held_out])
-        self.held_out = HeldOut(scorer=self, graph=self.graph, triples=triples[lots < held_out])
+        self.graph = Graph(pl.Series(map(str, range(ENTITIES))), ("likes",), triples[lots > 0.2])
+        self.held_out = HeldOut(scorer=self, graph=self.graph, triples=triples[lots < 0.1])
 
-    def of(self, anchors, types):
-        return np.stack([self.logits, self.logits.T])[types, anchors]
+    def confidence(self, triples):
+        """The stated facts, against them and the triples that are no facts."""
+        odds = 0.8 * np.exp(self.logits[triples[:, 0], triples[:, 2]])
+        return odds / (1 + odds)
 
-    def full_scores(self, queries):
-        return torch.tensor(2 * self.of(*queries.T), dtype=torch.float32)
+    def scores(self, queries):
+        return torch.tensor(
+            2 * np.stack([self.logits, self.logits.T])[queries[:, 1], queries[:, 0]], dtype=torch.float32
+        )
 
 
 @pytest.fixture(scope="module")
@@ -74,20 +78,21 @@ def test_weighted_examples_stand_for_every_unstated_triple():
         assert np.mean(ratios) == pytest.approx(expected, rel=0.15)
 
 
-def test_a_fit_over_some_worlds_finds_the_true_chances_in_another():
-    calibrator = calibrate_across([World(seed).held_out for seed in range(3)], queries=600)
+@pytest.mark.parametrize("fit", [calibrate_across, fit_general])
+def test_a_fit_over_some_worlds_finds_the_true_chances_in_another(fit):
+    calibrator = fit([World(seed).held_out for seed in range(3)], queries=600)
     assert not calibrator.offsets
     world = World(3)
     confidence, rng = Confidence(calibrator, world.graph), np.random.default_rng(0)
     edges, values = suggestions(confidence, world, np.column_stack([np.arange(ENTITIES), np.zeros(ENTITIES, int)]), 5)
-    truth = 1 / (1 + np.exp(-world.logits[edges[:, 0], edges[:, 2]]))
+    truth = world.confidence(edges)
     assert truth.std() > 0.2
-    assert np.abs(values - truth).mean() < 0.08
+    assert np.abs(values - truth).mean() < 0.08 and abs(np.mean(values - truth)) < 0.04
 
     triples = rng.permutation(edges)[:200]
     both = directed(triples, 1)
-    evidence = confidence.open_evidence(both[:, :2], world.full_scores(both[:, :2]), np.arange(400), both[:, 2])
-    truth = 1 / (1 + np.exp(-world.logits[triples[:, 0], triples[:, 2]]))
+    evidence = confidence.open_evidence(both[:, :2], world.scores(both[:, :2]), np.arange(400), both[:, 2])
+    truth = world.confidence(triples)
     assert np.abs(confidence.both_ways(triples, *np.split(evidence, 2)) - truth).mean() < 0.08
 
 
@@ -99,7 +104,7 @@ def test_a_triple_is_learnt_with_its_twin_hidden():
     def scores_without(edges, hiding):
         hidden.extend(edges.tolist())
         assert hiding.mirrors == ((0, 0),)
-        return world.full_scores(edges[:, :2])
+        return world.scores(edges[:, :2])
 
     world.scores_without = scores_without
     graph = Graph(world.graph.entities, world.graph.relations, np.delete(both_ways, np.s_[::20], axis=0))

@@ -47,7 +47,7 @@ def suggestions(confidence: Confidence, scorer: Scorer, queries: np.ndarray, top
     graph, edges, values = confidence.graph, [np.empty((0, 3), int)], [np.empty(0)]
     for batch in batches(len(queries), graph):
         asked = queries[batch]
-        scores = scorer.full_scores(asked).cpu()
+        scores = scorer.scores(asked).cpu()
         rows, barred = torch.from_numpy(never_suggested(graph, asked))
         best = scores.index_put((rows, barred), scores.new_tensor(-torch.inf)).topk(min(top, graph.num_entities))
         new = best.values.isfinite().numpy()

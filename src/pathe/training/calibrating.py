@@ -43,7 +43,11 @@ class Prior:
 
 
 OWN = Prior(weights=0.2, bias=0.5, offsets=0.5, steps=40)
+"""From the general calibrator, for one model on one graph."""
+ACROSS = Prior(weights=0.05, bias=0.5, offsets=0.0, steps=60)
+"""From the general calibrator, for one model on many graphs. Looser weights served other graphs worse."""
 GENERAL = Prior(weights=0.5, bias=3.0, offsets=0.0, steps=400)
+"""From nothing, for the general calibrator itself."""
 
 
 def _is_calibrated(model: Model) -> bool:
@@ -77,19 +81,27 @@ def calibrate(
     queries = min(max(queries, _TOO_FEW), _TOO_FEW + 8 * len(valid))
     if deadline is not None:
         began = time.monotonic()
-        held_out.scorer.full_scores(np.resize(valid[:, :2], (_PROBE, 2)))
+        held_out.scorer.scores(np.resize(valid[:, :2], (_PROBE, 2)))
         now = time.monotonic()
         queries = min(queries, (last_search - now) / (3 * (now - began) / _PROBE))
     return _fit([held_out], general, OWN, int(queries)) if queries >= _TOO_FEW else general
 
 
-@torch.no_grad()
 def calibrate_across(graphs: Sequence[HeldOut], queries: int = 2000) -> Calibrator:
-    """One calibrator for any graph, with no offsets. Each graph is asked about twice so many queries."""
+    """One calibrator, with no offsets, for a model that serves any graph. Each is asked up to twice so many queries."""
+    return _fit(graphs, Calibrator.general(), ACROSS, queries)
+
+
+def fit_general(graphs: Sequence[HeldOut], queries: int) -> Calibrator:
+    """As `calibrate_across`, from nothing: the one that `Calibrator.general` reads."""
     return _fit(graphs, Calibrator.untrained(), GENERAL, queries)
 
 
+@torch.no_grad()
 def _fit(graphs: Sequence[HeldOut], start: Calibrator, prior: Prior, queries: int) -> Calibrator:
+    graphs = [graph for graph in graphs if len(graph.facts.triples)]
+    if not graphs:
+        return start
     rng = np.random.default_rng(0)
     answers = [graph.answers(queries, rng) for graph in graphs]
     calibrator = fit_one_way(answers, start, prior)

@@ -64,14 +64,16 @@ class HeldOut:
 
     @cached_property
     def facts(self) -> Graph:
-        return Graph(self.graph.entities, self.graph.relations, np.unique(self.triples, axis=0))
+        """Those whose ends have a stated fact. Any other entity is in the graph only because a held-out fact names it."""
+        linked = (self.graph.degrees[self.triples[:, ::2]] > 0).all(axis=1)
+        return Graph(self.graph.entities, self.graph.relations, np.unique(self.triples[linked], axis=0))
 
     def answers(self, size: int, rng: np.random.Generator) -> Examples:
         """Some answers to about `size` queries. The weights of the held-out facts add up to their effective number."""
         queries, query_weights = self._queries(size, rng)
         found, parts, weights = [], [], []
         for batch in batches(len(queries), self.graph):
-            scores = self.scorer.full_scores(queries[batch])
+            scores = self.scorer.scores(queries[batch])
             owners, answers, stand_for = self._answers(queries[batch], scores, rng)
             found.append(np.column_stack([queries[batch][owners], answers]))
             parts.append(open_evidence(self.graph, queries[batch], scores, owners, answers))
@@ -112,7 +114,7 @@ class HeldOut:
         rows = np.empty((len(edges), WIDTH))
         for batch in batches(len(queries), self.graph):
             inside = (batch.start <= owners) & (owners < batch.stop)
-            scores = self.scorer.full_scores(queries[batch])
+            scores = self.scorer.scores(queries[batch])
             found = open_evidence(self.graph, queries[batch], scores, owners[inside] - batch.start, edges[inside, 2])
             rows[inside] = found.rows()
         return rows
@@ -147,7 +149,7 @@ class HeldOut:
         cells = graph.num_entities * len(types)
         anchors, places = np.divmod(rng.choice(cells, min(cells, _POOL * size), replace=False), len(types))
         anywhere = np.column_stack([anchors, types[places]])
-        empty = anywhere[graph.counts[anchors, types[places]] == 0]
+        empty = anywhere[(graph.counts[anchors, types[places]] == 0) & (graph.degrees[anchors] > 0)]
         pool = np.concatenate([stated[picked], empty])
         pool_weights = np.append(stated_weights, np.full(len(empty), cells / len(anywhere)))
 
@@ -166,6 +168,7 @@ class HeldOut:
         rows, columns = torch.from_numpy(np.concatenate([never_suggested(self.graph, queries), held_out], axis=1))
         importance = _TEMPERING * scores.cpu()
         importance[rows, columns] = -torch.inf
+        importance[:, self.graph.degrees == 0] = -torch.inf
         noise = torch.from_numpy(rng.standard_exponential(importance.shape, dtype=np.float32))
         keys = torch.nn.functional.pad(importance + noise, (0, 1), value=-torch.inf)
         keys, order = keys.topk(min(UNKNOWN_ANSWERS, self.graph.num_entities) + 1)

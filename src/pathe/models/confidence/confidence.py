@@ -20,7 +20,7 @@ class Confidence:
         self._offsets = calibrator.offset_table(graph.relations)
 
     def open_evidence(self, queries: np.ndarray, scores: Tensor, owners: np.ndarray, answers: np.ndarray) -> np.ndarray:
-        """[n, E] for new answers[i] to queries[owners[i]], given the [Q, N] `full_scores` of the [Q, 2] queries."""
+        """[n, E] for new answers[i] to queries[owners[i]], given the [Q, N] scores of the [Q, 2] queries."""
         return open_evidence(self.graph, queries, scores, owners, answers).rows()
 
     def hidden_evidence(self, edges: np.ndarray, scores: Tensor) -> np.ndarray:
