@@ -132,6 +132,13 @@ def _convert(value: Any, hint: Any) -> Any:
     raise ValueError(value)
 
 
+def as_text(value: Any) -> str:
+    """A value as `--set` takes it."""
+    if isinstance(value, tuple):
+        return ",".join(map(str, value))
+    return "auto" if value is None else str(value)
+
+
 def _describe(hint: Any) -> str:
     origin, arguments = get_origin(hint), get_args(hint)
     if origin in (Union, UnionType):

@@ -136,7 +136,7 @@ def evaluate_model(
     """
     check_choice(option("split"), split, SPLITS)
     check_choice(option("side"), side or SIDES[0], SIDES)
-    check_choice(option("ties"), ties, list(TIES))
+    check_choice(option("ties"), ties, TIES)
     task = task or trained.model.tasks[0]
     require_task(trained.model.tasks, task)
     restricted = candidates is not None or entity_type is not None

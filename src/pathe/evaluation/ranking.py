@@ -20,8 +20,7 @@ SCORES_AT_ONCE = 1 << 22
 NEGATIVES = 50
 MOST_NEGATIVES = 500
 EVALUATION_SEEDS = range(5)
-TIES = {"realistic": 1, "last": 2}
-"""The halves of a place that a rival takes by a tie."""
+TIES = ("realistic", "last")
 
 
 class NotANumberError(PatheError):
@@ -90,13 +89,13 @@ def rank(
         known = columns[known]
         starts = np.searchsorted(owners[known >= 0], np.arange(len(block) + 1))
         answers = columns[edges[these, 2]]
-        ahead[these] = rivals_ahead(scores, cut, their_rows, answers, starts, known[known >= 0], TIES[ties])
+        ahead[these] = rivals_ahead(scores, cut, their_rows, answers, starts, known[known >= 0], ties == "last")
         if np.isnan(ahead[these]).any():
             break
         if negatives is not None:
             rivals = scores[their_rows[:, None, None], columns[negatives[these]]]
             bars = scores[their_rows, answers][:, None, None]
-            beaten_by = (rivals > bars) + (rivals == bars) * TIES[ties] / 2
+            beaten_by = (rivals > bars) + (rivals == bars) * (1 if ties == "last" else 0.5)
             sampled[these] = (beaten_by * (negatives[these] >= 0)).sum(2)
         update(span.stop / len(edges), f"{span.stop:,} queries")
 
@@ -132,7 +131,7 @@ def rank_relations(
         owners, known = facts.links(block[:, 0], block[:, 2])
         rows, forward = np.arange(len(block) + 1), known < count
         answers, starts = block[:, 1].astype(np.int64), np.searchsorted(owners[forward], rows)
-        ahead = rivals_ahead(scores, count, rows[:-1], answers, starts, known[forward].astype(np.int64), TIES[ties])
+        ahead = rivals_ahead(scores, count, rows[:-1], answers, starts, known[forward].astype(np.int64), ties == "last")
         ranks[start : start + size] = 1 + ahead[:, 0]
         update((start + len(block)) / len(triples), f"{start + len(block):,} queries")
     if np.isnan(processes.all_reduce_sum(ranks)).any():

@@ -6,7 +6,7 @@ from functools import lru_cache
 import numpy as np
 from scipy.sparse import csr_array
 
-from pathe.graph.graph import Graph, inverse
+from pathe.graph.graph import Graph, inverse, spans
 
 Mirrors = tuple[tuple[int, int], ...]
 """Pairs of relations (r, s), r ≤ s, for which (h, r, t) and (t, s, h) state one fact."""
@@ -50,11 +50,15 @@ class Hiding:
         # A loop is an edge of both its types.
         asking = np.concatenate([np.arange(len(targets)), loops])
         asked = np.concatenate([targets[:, 1], inverse(targets[loops, 1], count)])
-        keys = owners * 2 * count + types
-        hidden = np.isin(keys, asking * 2 * count + asked)
-        while len(asking) and (self.mirrors or self.twins):
-            rows, twins = self.twin_types(count)[asked].nonzero()
-            reached = np.isin(keys, asking[rows] * 2 * count + twins) & ~hidden
+        keys = owners * 2 * count + types  # sorted
+        hidden, twins = np.zeros(len(keys), bool), self.twin_types(count)
+        while len(asking) and len(keys):
+            rows, entries = spans(twins.indptr[asked], twins.indptr[asked + 1])
+            wanted = asking[rows] * 2 * count + twins.indices[entries]
+            places = np.searchsorted(keys, wanted).clip(max=len(keys) - 1)
+            reached = np.zeros_like(hidden)
+            reached[places[keys[places] == wanted]] = True
+            reached &= ~hidden
             hidden |= reached
             asking, asked = owners[reached], types[reached]
         return owners[hidden], types[hidden]

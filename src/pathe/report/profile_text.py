@@ -79,7 +79,8 @@ def _leaks(found: Summary) -> Iterator[str]:
     if not found["held_out_given"] and kinds:
         yield (
             "Some facts are listed twice, so a random split would put test answers into training. "
-            "Training keeps both directions, and other twins, on one side, and 'pathe split' writes that split for other tools."
+            "Training keeps both directions, and other twins, on one side. "
+            "'pathe split' writes that split for other tools."
         )
     if leaked is not None and leaked >= 0.01:
         mend = "drop the twins and split again" if found["held_out_given"] else "keep one of each pair of duplicates"

@@ -12,7 +12,7 @@ import numpy as np
 import torch
 
 from pathe import processes
-from pathe.config import build, read_settings
+from pathe.config import as_text, build, read_settings
 from pathe.devices import find_device
 from pathe.errors import PatheError, option
 from pathe.evaluation.leaks import pretraining_overlap
@@ -222,7 +222,9 @@ def _announce(trained: Trained, graph: Graph, derived: dict[str, Any], cold: boo
     )
     if trained.train_config["steps"]:
         for section, values in derived.items():
-            log.info(" ".join(f"{section}.{key}={'auto' if value is None else value}" for key, value in values.items()))
+            # These are labels, and not a setting that anyone gives.
+            shown = (key for key in values if key != "derived_relations")
+            log.info(" ".join(f"{section}.{key}={as_text(values[key])}" for key in shown))
         if cold:
             log.info("validation asks about entities with no fact of the relation, so training does too")
 
