@@ -101,8 +101,9 @@ def find_places(table: Table, fields: Sequence[str], fewest: int, columns: Colum
         is_named = names_fields(header, fields)
         width = max((place + 1 for place, cell in enumerate(header) if cell), default=table.width)
         places = places if is_named and width >= fewest else {}
-        both_ends_and_more = "head" in places and "tail" in places
-        if width > len(fields) or both_ends_and_more or (header and width < fewest):
+        ends = {end: place for end, place in places.items() if end != "relation"}
+        in_order = all(fields.index(field) == place for field, place in places.items())
+        if width > len(fields) or (ends and not in_order) or (header and width < fewest):
             found = recognised(header, fields)
             missing = " or ".join(field for field in fields if field not in found)
             cause = f"the header names no {missing} column" if is_named else f"{width} columns and no known header"

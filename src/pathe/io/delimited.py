@@ -28,6 +28,7 @@ def read_delimited(where: str, lines: pl.Series, is_header: IsHeader, fewest: in
     check_limit(where, "columns", widest, "check the separator and the line ends")
     start, header = _start(records, is_header, fewest)
     is_comment = pl.col("record").str.contains("^ *#") & FILLED.lt(fewest)
+    is_comment |= pl.col("record").str.contains(r"^```\w*$")  # around a table that was copied from a page
     is_note = (pl.col("line") < start) | is_comment
     skipped = records.filter(is_note).select("line", pl.col("record").str.replace_all(CUT, separator)).rows()
     if skipped or header:
@@ -84,8 +85,8 @@ def _quotes_are_syntax(bare: pl.Series, unquoted: pl.Series) -> bool:
     opened = bare.str.extract_all(f'(?:^|{CUT}) *"[^{CUT}]*').explode().drop_nulls().str.strip_chars(PADDING)
     if not opened.str.contains(f"^{_QUOTED}$").all():
         ragged = [records.select(WIDTH.ne(WIDTH.mode().max()).sum()).item() for records in rows]
-        return ragged[1] < ragged[0]
-    return len(opened) >= max(2, len(rows[1])) or (len(opened) > 0 and opened.str.contains('^".*[",;].*"').all())
+        return ragged[1] < ragged[0] or not bare.str.contains(CUT, literal=True).any()
+    return len(opened) >= max(2, len(rows[1])) or (len(opened) > 0 and opened.str.contains('^"(.*[",;].*)?"$').all())
 
 
 def _separator(where: str, lines: pl.Series, is_header: IsHeader, fewest: int) -> str:
@@ -116,15 +117,16 @@ def _separator(where: str, lines: pl.Series, is_header: IsHeader, fewest: int) -
 def _start(records: pl.DataFrame, is_header: IsHeader, fewest: int) -> tuple[int, list[str] | None]:
     """The line on which the table begins, and its header if that is one. Titles may come before, but no run of data."""
     comments = records["record"].head(5000).str.starts_with("#").arg_min() or 0
-    top = records.head(comments + 30 if fewest > 1 else 1)
+    top = records.head(comments + (30 if fewest > 1 else 5))
     rows = {line: [cell.strip(PADDING) for cell in record.split(CUT)] for line, record in top.rows()}
     filled = {line: sum(map(bool, cells)) for line, cells in rows.items()}
     data = [line for line, cells in rows.items() if filled[line] >= fewest and not cells[0].startswith("# ")]
     for line, cells in rows.items():
-        full_above = sum(above < line and filled[above] > 2 and rows[above][0][:1] != "#" for above in data)
-        if (full_above < 2 or line - 1 not in rows) and filled[line] >= fewest and is_header(cells):
+        above = [filled[other] for other in data if other < line and rows[other][0][:1] not in "#`"]
+        follows_data = sum(count > 2 for count in above) > 1 or (fewest == 1 and bool(above))
+        if (not follows_data or line - 1 not in rows) and filled[line] >= fewest and is_header(cells):
             return line, cells
-    if not data:
+    if not data or fewest == 1:
         return 0, None
     titles = all(filled[line] == 1 or cells[0].startswith("#") for line, cells in rows.items() if line < data[0])
     return data[0] if titles or data[0] - 1 not in rows else 0, None

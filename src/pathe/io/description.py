@@ -205,6 +205,10 @@ def _rows(entry: Entry, table: Table, places: Places) -> tuple[Table, pl.DataFra
         log.warning(f"{table.where}: left out {len(labels) - len(whole):,} rows with an empty {' or '.join(ends)}")
     if whole.is_empty():
         raise PatheError(f"no row of {table.where} is left; correct the entry, or remove it")
+    # pandas writes a column of whole numbers as 7.0 if a cell is empty, as a foreign key often is.
+    whole = whole.with_columns(
+        pl.col(end).str.strip_suffix(".0") for end in ends if whole[end].str.contains(r"^\d+\.0$").all()
+    )
     typed = [end for end in ends if f"{end}_type" in entry.columns | entry.values]
     check_labels(table, whole.with_columns(entity=ends[0]), [f"{end}_type" for end in typed])
     return table, whole.with_columns(pl.format("{}:{}", f"{end}_type", end).alias(end) for end in typed)

@@ -128,7 +128,7 @@ def _places(table: Table, cells: dict[int, pl.Series], known: pl.Series) -> Plac
     free = [at for at in cells if at not in places.values()]
     if len(cells) > 3 and len(places) > 1:
         return places
-    if len(cells) > 4 and not table.header:
+    if not table.header and (len(cells) > 4 or (len(cells) > 2 and places["id"] > 0)):
         raise PatheError(
             f"{table.where}: {table.width} columns and no known header; give it one such as {', '.join(FIELDS)}"
         )

@@ -67,8 +67,7 @@ def open_table(source: Any, is_header: IsHeader, fewest: int, sheet: str | None 
         else:
             text = _text(where, _content(where, path, packing))
         if ending in ("json", "jsonl", "ndjson"):
-            read = pl.read_json if ending == "json" and text.lstrip().startswith("[") else pl.read_ndjson
-            return _from_frame(where, read(text.encode(), infer_schema_length=None))
+            return _from_frame(where, _json(where, text))
     except (OSError, EOFError, zlib.error, lzma.LZMAError, pl.exceptions.PolarsError) as error:
         raise PatheError(f"{where}: cannot be read: {getattr(error, 'strerror', None) or error}") from error
     if syntax := SYNTAXES.get(ending) or syntax_of(text):
@@ -117,6 +116,14 @@ def _text(where: str, content: bytes) -> str:
     return text
 
 
+def _json(where: str, text: str) -> pl.DataFrame:
+    read = pl.read_json if text.lstrip().startswith("[") else pl.read_ndjson
+    try:
+        return read(text.encode(), infer_schema_length=None)
+    except (pl.exceptions.PolarsError, TypeError) as error:
+        raise PatheError(f"{where}: {error}; expected a JSON object on each line, or one list of objects") from error
+
+
 def _sheet(where: str, content: bytes, name: str | None) -> str:
     """A sheet as text, since it may have titles and lack a header as a text file does."""
     from fastexcel import FastExcelError, read_excel
@@ -127,6 +134,7 @@ def _sheet(where: str, content: bytes, name: str | None) -> str:
     except FastExcelError as error:
         raise PatheError(f"{where}: cannot be read: {error}") from error
     sheets = [sheet for title, sheet in loaded.items() if sheet.height and name in (None, title)]
+    sheets = [sheet for sheet in sheets if sheet.width > 1] or sheets  # beside a table, one column is a note
     if len(sheets) != 1:
         raise PatheError(f"{where}: its sheets are {', '.join(loaded)}; name one with `sheet:` in a graph description")
     return sheets[0].to_polars().write_csv(include_header=False, separator="\t", quote_style="always").replace("\r", "")

@@ -54,7 +54,7 @@ def times(cells: pl.Series) -> pl.Series:
     for kind in pl.Int64, pl.Float64:
         if (numbers := cells.cast(kind, strict=False)).null_count() == cells.null_count():
             return numbers.fill_nan(None) if kind == pl.Float64 else numbers
-    text = pl.first().str.extract(r"^(\d{4}\b.*)").str.replace("T", " ")
+    text = pl.first().str.extract(r"^(\d{4}\b.*)").str.replace("T", " ").str.replace_all("/", "-")
     text = text.str.replace(r"^(\d{4})$", "${1}-01").str.replace(r"^(\d{4}-\d\d)$", "${1}-01")
     forms = (text.str.to_datetime(form, time_unit="us", time_zone="UTC", strict=False) for form in _TIMES)
     return cells.to_frame().select(pl.coalesce(forms).dt.replace_time_zone(None)).to_series()
