@@ -9,7 +9,7 @@ import polars as pl
 from pathe.errors import option
 from pathe.graph.dataset import Dataset
 from pathe.graph.graph import Graph
-from pathe.graph.limits import LIMITS, check_limit
+from pathe.graph.limits import check_entities, check_limit
 
 TRIPLE = ("head", "relation", "tail")
 NO_TRIPLES = np.empty((0, 3), np.int32)
@@ -36,21 +36,13 @@ def _number(columns: list[pl.Series]) -> tuple[pl.Series, list[np.ndarray]]:
     return labels.cast(pl.String).gather(order), np.split(ids[codes.to_physical().to_numpy()], stops[:-1])
 
 
-def _count_distinct(columns: list[pl.Series]) -> int:
-    """By sorted hashes, which need a small part of the memory that numbering does."""
-    hashes = np.concatenate([column.hash().to_numpy() for column in columns])
-    hashes.sort()
-    return 1 + int(np.count_nonzero(hashes[1:] != hashes[:-1]))
-
-
 def number(where: str, tables: Sequence[pl.DataFrame]) -> tuple[pl.Series, tuple[str, ...], list[np.ndarray]]:
     """The entities and the relations of tables of labelled triples, and each table as int32 [n, 3], row for row."""
     middles = [table["relation"] for table in tables]
     advice = f"if the relation is in another column, name the columns with {option('columns')}"
     check_limit(where, "relations", pl.concat(middles).n_unique(), advice)
     ends = [table[side] for table in tables for side in ("head", "tail")]
-    if sum(map(len, ends)) > LIMITS["entities"]:
-        check_limit(where, "entities", _count_distinct(ends))
+    check_entities(where, [column.to_frame("label").lazy() for column in ends], sum(map(len, ends)))
     relations, relation_ids = _number(middles)
     entities, end_ids = _number(ends)
     triples = [np.stack(columns, axis=1) for columns in zip(end_ids[::2], relation_ids, end_ids[1::2], strict=True)]

@@ -18,36 +18,38 @@ FILLED = pl.col("record").str.strip_chars_end(PADDING).str.count_matches(CUT, li
 _QUOTED = r'"(?:[^"]|"")*"'
 
 
-def read_delimited(where: str, lines: pl.Series, is_header: IsHeader, fewest: int) -> Table:
-    """fewest: the columns that a row of data has."""
-    stated = re.fullmatch(r'"?sep=([\t,;|])"?[\t,;]*', lines[0])  # Excel's way
-    lines = lines.scatter(0, "") if stated else lines
-    separator = stated[1] if stated else _separator(where, lines.head(1000), is_header, fewest)
-    records = _records(lines, separator)
+def read_delimited(where: str, lines: pl.LazyFrame, has_quotes: bool, is_header: IsHeader, fewest: int) -> Table:
+    """lines: `line` and `text`. fewest: the columns that a row of data has."""
+    sample = lines.head(1000).collect()
+    stated = re.fullmatch(r'"?sep=([\t,;|])"?[\t,;]*', sample["text"][0])  # Excel's way
+    separator = stated[1] if stated else _separator(where, sample.lazy(), has_quotes, is_header, fewest)
+    records = _records(lines.slice(1) if stated else lines, separator, has_quotes)
     widest = records.select(WIDTH.max()).item() or 0
     check_limit(where, "columns", widest, "check the separator and the line ends")
     start, header = _start(records, is_header, fewest)
-    is_comment = pl.col("record").str.contains("^ *#") & FILLED.lt(fewest)
-    is_comment |= pl.col("record").str.contains(r"^```\w*$")  # around a table that was copied from a page
-    is_note = (pl.col("line") < start) | is_comment
-    skipped = records.filter(is_note).select("line", pl.col("record").str.replace_all(CUT, separator)).rows()
+    marked = records.filter(pl.col("record").str.contains(r"^ *#|^```\w*$"))  # a comment, or a page's code fence
+    comments = marked.filter(FILLED.lt(fewest) if fewest > 1 else pl.col("record").str.starts_with("`"))
+    notes = pl.concat([records.filter(pl.col("line") < start), comments]).unique().sort("line")
+    skipped = notes.with_columns(pl.col("record").str.replace_all(CUT, separator)).rows()
     if skipped or header:
-        records = records.filter(~is_note, pl.col("line") >= start + bool(header))
-    width = len(header) if header else records.select(FILLED.mode().max()).item() or 0
+        records = records.filter(pl.col("line") >= start + bool(header), ~pl.col("line").is_in(notes["line"].implode()))
+    width = len(header) if header else records.head(100_000).select(FILLED.mode().max()).item() or 0
     cells = pl.col("record").str.split(CUT).list
     table = records.lazy().with_columns(cells.get(at, null_on_oob=True).alias(str(at)) for at in range(widest + 2))
     return Table(where=where, cells=table, width=width, header=header, separator=separator, skipped=(*skipped,))
 
 
-def _records(lines: pl.Series, separator: str) -> pl.DataFrame:
+def _records(lines: pl.LazyFrame, separator: str, has_quotes: bool) -> pl.DataFrame:
     """`line` and `record` of each row that is not empty."""
     if separator == " ":
-        lines = lines.str.strip_chars(" ").str.replace_all(" +", " ")
-    records = lines.str.replace_all(separator, CUT, literal=True)
-    if lines.str.contains('"', literal=True).any():
-        unquoted = _unquoted(lines, records, separator)
-        records = unquoted if separator != "\t" or _quotes_are_syntax(records, unquoted) else records
-    return records.to_frame("record").with_row_index("line", 1).filter(pl.col("record").str.contains(f"[^{PADDING}]"))
+        lines = lines.with_columns(pl.col("text").str.strip_chars(" ").str.replace_all(" +", " "))
+    lines = lines.with_columns(record=pl.col("text").str.replace_all(separator, CUT, literal=True))
+    if has_quotes:
+        bare = lines.collect()
+        unquoted = _unquoted(bare["text"], bare["record"], separator)
+        is_syntax = separator != "\t" or _quotes_are_syntax(bare["record"], unquoted)
+        lines = (bare.with_columns(record=unquoted) if is_syntax else bare).lazy()
+    return lines.drop("text").filter(pl.col("record").str.contains(f"[^{PADDING}]")).collect(engine="streaming")
 
 
 def _unquoted(lines: pl.Series, bare: pl.Series, separator: str) -> pl.Series:
@@ -89,11 +91,11 @@ def _quotes_are_syntax(bare: pl.Series, unquoted: pl.Series) -> bool:
     return len(opened) >= max(2, len(rows[1])) or (len(opened) > 0 and opened.str.contains('^"(.*[",;].*)?"$').all())
 
 
-def _separator(where: str, lines: pl.Series, is_header: IsHeader, fewest: int) -> str:
+def _separator(where: str, lines: pl.LazyFrame, has_quotes: bool, is_header: IsHeader, fewest: int) -> str:
     """The one that yields a header; else the tab; else the one that cuts most lines alike."""
     fits: dict[str, tuple[bool, bool, int, bool]] = {}
     for separator in "\t,;| ":
-        records = _records(lines, separator)
+        records = _records(lines, separator, has_quotes)
         widths = records.select(WIDTH).to_series()
         cut = widths.filter(widths > 1)
         if cut.is_empty() or (separator == " " and (fits or fewest == 1)):

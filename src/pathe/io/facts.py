@@ -11,6 +11,7 @@ import polars as pl
 
 from pathe.errors import PatheError
 from pathe.graph.entities import EntityTable
+from pathe.graph.limits import check_entities
 from pathe.graph.numbering import TRIPLE
 from pathe.io import columns as header
 from pathe.io.columns import Columns, Places
@@ -64,6 +65,9 @@ def facts_of(table: Table | Statements, columns: Columns, known: pl.Series | Non
     table = with_unusual_header(table, places, known, is_numbered=bool(columns))
     if table.separator and table.header and (shown := [table.header[at] for at in places.values()]) != list(TRIPLE):
         log.info(f"{table.where}: " + ", ".join(map("{} is column {!r}".format, places, shown)))
+    if table.separator:
+        ends = [table.cells.select(pl.col(str(places[end])).str.strip_chars()) for end in ENDS]
+        check_entities(table.where, ends, 2 * table.cells.select(pl.len()).collect().item())
     table, nodes = _apart_from_nodes(table, places)
     labels = take_labels(table, places | companions(table, places), max(places.values()) + 1, known)
     labels = with_groups(table, places, labels if keep_denied else without_denied(table, labels, places))

@@ -22,7 +22,7 @@ from pathe.graph.limits import check_limit
 from pathe.graph.numbering import TRIPLE
 from pathe.io.delimited import IsHeader, read_delimited
 from pathe.io.rdf import SYNTAXES, Statements, read_rdf, syntax_of
-from pathe.io.table import Table
+from pathe.io.table import CUT, Table
 
 log = logging.getLogger(__name__)
 
@@ -72,9 +72,11 @@ def open_table(source: Any, is_header: IsHeader, fewest: int, sheet: str | None 
         raise PatheError(f"{where}: cannot be read: {getattr(error, 'strerror', None) or error}") from error
     if syntax := SYNTAXES.get(ending) or syntax_of(text):
         return read_rdf(where, text, syntax)
-    lines = pl.Series([text]).str.split("\n")[0]
+    # The first line is ours: polars would unpack a text that happens to start as zlib's data does.
+    content = f"text\n{text}\n".encode()
     del text
-    return read_delimited(where, lines, is_header, fewest)
+    lines = pl.scan_csv(content, separator=CUT, quote_char=None, infer_schema=False, empty_string_is_null=False)
+    return read_delimited(where, lines.with_row_index("line", 1), b'"' in content, is_header, fewest)
 
 
 def _content(where: str, path: Path, packing: str) -> bytes:

@@ -41,7 +41,8 @@ def with_unusual_header(table: Table, places: Places, known: pl.Series | None, i
         return table
     if any(labels.is_in(names).any() for labels in [*rest, *([] if known is None else [known])]):
         return table
-    if any(labels.is_in(names).any() for labels in table.take(places).drop("line").slice(1)):
+    cells = (pl.col(str(place)).str.strip_chars().is_in(names) for place in places.values())
+    if table.cells.select(pl.any_horizontal(cells).sum()).collect(engine="streaming").item() > 1:
         return table
     differs = any(_style(column[0]) not in map(_style, column[1:].drop_nulls()) for column in top)
     uniform = len({name[0].isupper() for name in names}) == 1
@@ -84,7 +85,7 @@ def take_labels(table: Table, places: Places, needed: int, known: pl.Series | No
 
 def _check_widths(table: Table, places: Places, needed: int) -> None:
     """A row that is wider than the others has had its cells shifted by a separator inside a label."""
-    records = table.cells.select("line", "record", width=WIDTH).collect()
+    records = table.cells.select("line", "record", width=WIDTH).collect(engine="streaming")
     last = max(places.values()) + 1
     room, usual = max(table.width, last), records["width"].mode().max()
     long = FILLED.gt(room) | ((pl.col("width") > pl.max_horizontal(room, usual)) & FILLED.gt(last))

@@ -51,18 +51,20 @@ def read_rdf(where: str, text: str, syntax: str) -> Statements:
     def label(term: Any) -> str | None:
         return term.value if type(term) is NamedNode else f"_:{term.value}" if type(term) is BlankNode else None
 
-    def row(head: Any, relation: Any, tail: Any, _: Any) -> tuple[str | None, ...]:
-        literal = (tail.value, tail.language) if type(tail) is Literal else (None, None)
-        return label(head), relation.value, label(tail), *literal
+    def row(statement: Any) -> tuple[str | None, ...]:
+        head, tail = statement.subject, statement.object
+        if type(tail) is Literal:
+            return label(head), statement.predicate.value, None, tail.value, tail.language
+        return label(head), statement.predicate.value, label(tail), None, None
 
     if syntax == "results":
         text, syntax = _as_turtle(text), "ttl"
-    batches = [pl.DataFrame(schema=_COLUMNS)]
+    batches, count = [pl.DataFrame(schema=_COLUMNS)], 0
     try:
         statements = parse(text, RdfFormat.from_extension(syntax), base_iri=_BASE, lenient=True)
-        while rows := list(itertools.starmap(row, itertools.islice(statements, 100_000))):
+        while rows := list(map(row, itertools.islice(statements, 10_000))):
+            check_limit(where, "rows", count := count + len(rows))
             batches.append(pl.DataFrame(dict(zip(_COLUMNS, zip(*rows, strict=True), strict=True)), _COLUMNS))
-            check_limit(where, "rows", sum(map(len, batches)))
     except SyntaxError as error:
         raise PatheError(f"{where}{f', line {error.lineno}' if error.lineno else ''}: {error.msg}") from error
     table = _relabelled(pl.concat(batches), has_unnamed=syntax not in ("nt", "nq"))

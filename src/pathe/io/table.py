@@ -65,6 +65,8 @@ class Table:
             if ((column == column.round()) & (column.abs() < 2**53)).all():
                 column = column.cast(pl.Int64)
         column = column.cast(pl.String)
-        if column.str.contains("^[^!-~]|[^!-~]$|^$").any():
+        if (column.str.len_chars() != column.str.len_bytes()).any():
+            column = column.str.normalize("NFC")
+        if not (column.str.contains("^[!-~]") & column.str.contains("[!-~]$")).all():
             column = column.str.strip_chars(PADDING).replace("", None)
-        return column.str.normalize("NFC") if column.str.contains(r"[^\x00-\x7f]").any() else column
+        return column
