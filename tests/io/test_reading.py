@@ -69,6 +69,8 @@ def test_samples_give_their_results_packed_or_not(read, name, triples, entities,
         ":START_ID,:END_ID,:TYPE\nAda,Zürich,born in\n007,1.50,knows\n",
         '"Ada", "born in", "Zürich"\n"007", "knows", "1.50"\n',
         '"Ada"\t"born in"\t"Zürich"\n"007"\t"knows"\t"1.50"\n',
+        "```csv\n" + BODY + "```\n",
+        '"Ada" ,"born in" ,Zürich\n007,knows,1.50\n',
         'Ada  "born in" Zürich\n 007 knows   1.50 \n',
     ],
 )
@@ -83,6 +85,7 @@ def test_a_file_as_people_save_it_equals_a_clean_one(read, text):
         ('"a\tr\tb\nc\tr\td"\n', ['"a', "c"]),
         ('"a\tr\t12"\nc\tr\td\n', ['"a', "c"]),
         ('"Smith, J"\tr\tb\n"12"" disc"\tr\tb\n', ["Smith, J", '12" disc']),
+        ('"Weird Al,r,b\n"Smith, J",r,b\n"Help!" (song),"r",b\n', ['"Weird Al', "Smith, J", '"Help!" (song)']),
         ('12" disc,r,b\n7" disc,r,b\n', ['12" disc', '7" disc']),
         ("a, b, c\tr\tb\nd, e, f\tr\tb\n", ["a, b, c", "d, e, f"]),
         ("Smith, J;r;b\nc;r;b\n", ["Smith, J", "c"]),
@@ -240,7 +243,7 @@ ROWS = st.lists(st.tuples(LABELS, LABELS, LABELS), min_size=1, max_size=5)
 
 
 @settings(max_examples=60, derandomize=True, deadline=None, database=None)
-@given(ROWS, st.sampled_from(["tsv", "csv", "parquet", "tsv.gz"]))
+@given(ROWS, st.sampled_from(["tsv", "csv", "parquet", "tsv.gz", "json", "jsonl", "nt"]))
 def test_written_labels_read_back_exactly(tmp_path_factory, rows, ending):
     path = tmp_path_factory.getbasetemp() / f"round.{ending}"
     write_table(pl.DataFrame(rows, dict.fromkeys(TRIPLE, pl.String), orient="row"), path)

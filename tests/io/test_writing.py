@@ -5,6 +5,8 @@ import polars as pl
 import pytest
 
 from pathe.errors import PatheError
+from pathe.graph.numbering import TRIPLE
+from pathe.io.reading import read_table
 from pathe.io.writing import write_table
 
 ROWS = [
@@ -31,6 +33,35 @@ def test_only_a_csv_guards_formulas_and_never_numbers(tmp_path, name, separator,
     assert [row["head"] for row in rows] == [guard * (n < 4) + row["head"] for n, row in enumerate(ROWS)]
     assert {row["score"] for row in rows} == {"-1.5"}
     assert [json.loads(row["paths"]) for row in rows] == [row["paths"] for row in ROWS]
+
+
+def test_json_lines_hold_a_row_each(tmp_path):
+    assert write_table(batches(), tmp_path / "a.jsonl") == len(ROWS)
+    assert list(map(json.loads, (tmp_path / "a.jsonl").read_bytes().splitlines())) == ROWS
+
+
+def test_n_triples_are_valid_for_any_label_and_keep_iris(tmp_path):
+    from pyoxigraph import parse
+
+    labels = [
+        "http://e.org/é",
+        "_:b0",
+        "_:a b",
+        "_:a.",
+        "a b",
+        "<x>",
+        '"\\\n>',
+        "urn:pathe:%20",
+        "relative:/a",
+        "drug:0",
+    ]
+    triples = pl.DataFrame(dict.fromkeys(TRIPLE, labels))
+    write_table([triples.clear(), triples.with_columns(score=1)], tmp_path / "a.nt")
+    strictly = list(parse(path=tmp_path / "a.nt"))
+    assert (len(strictly), strictly[0].subject.value) == (len(labels), labels[0])
+    assert read_table(tmp_path / "a.nt", TRIPLE).equals(triples)
+    with pytest.raises(PatheError, match="holds triples"):
+        write_table(batches(), tmp_path / "b.nt")
 
 
 def test_a_failed_write_leaves_the_old_file(tmp_path):

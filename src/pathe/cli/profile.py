@@ -7,7 +7,7 @@ from typing import Annotated
 from typer import Option
 
 from pathe.cli.console import print_json
-from pathe.cli.options import Columns, GraphArgument, Json
+from pathe.cli.options import Columns, GraphArgument, Json, Names
 
 
 def profile(
@@ -16,6 +16,7 @@ def profile(
         Path | None, Option("--report", metavar="FILE.html", help="Also write a page with plots and every metric.")
     ] = None,
     columns: Columns = None,
+    names: Names = None,
     as_json: Json = False,
 ) -> None:
     """Describe a graph's structure, and what it means for training and scores."""
@@ -23,7 +24,7 @@ def profile(
     from pathe.report import profile as verb
     from pathe.report.profile_text import summary_text
 
-    found = verb.profile(graph, report=report, brief=not as_json, columns=columns)
+    found = verb.profile(graph, report=report, brief=not as_json, columns=columns, names=names)
     if as_json:
         print_json(found)
     else:

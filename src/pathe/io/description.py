@@ -76,7 +76,8 @@ class Entry:
         try:
             return pl.sql_expr(self.options["where"]).meta.root_names() if "where" in self.options else []
         except pl.exceptions.PolarsError as error:
-            raise PatheError(f"`where` is no SQL expression such as rating >= 4: {error}") from error
+            cause = str(error).splitlines()[0]
+            raise PatheError(f'`where` is no SQL ({cause}); write it as in rating >= 4, or "my rating" >= 4') from error
 
 
 def read_description(path: Path) -> list[Entry]:

@@ -142,7 +142,7 @@ def _places(table: Table, cells: dict[int, pl.Series], known: pl.Series) -> Plac
         texts = cells[at].drop_nulls()
         if is_bare or texts.cast(pl.Float64, strict=False).has_nulls():
             is_prose = texts.str.count_matches(" ").sum() > 1.5 * len(texts) or texts.n_unique() > 1000
-            fields = ["name"] if is_bare or 2 * texts.n_unique() > len(texts) else []
+            fields = ["name"] if is_bare or (at == free[0] and 2 * texts.n_unique() > len(texts)) else []
             fields += ["description", "type"] if is_prose else ["type", "description"] if "name" in places else []
             places |= {field: at for field in [field for field in fields if field not in places][:1]}
     return places

@@ -77,4 +77,7 @@ def satisfying(table: Table, condition: str, places: dict[str, int]) -> pl.Serie
             raise PatheError(f"{table.at(line)}: {name} is {text!r}, which is no number; correct it, or leave it empty")
         else:
             columns.append(texts.str.contains(_YES) if is_marks(texts) else texts)
-    return cells["line"].filter(pl.DataFrame(columns).select(pl.sql_expr(condition)).to_series())
+    holds = pl.DataFrame(columns).select(pl.sql_expr(condition)).to_series()
+    if holds.dtype != pl.Boolean:
+        raise PatheError(f"`where` is {condition!r}, which is neither true nor false; compare it, as in rating >= 4")
+    return cells["line"].filter(holds)
