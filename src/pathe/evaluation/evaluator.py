@@ -13,7 +13,7 @@ from pathe.config import check_choice
 from pathe.errors import PatheError, option
 from pathe.evaluation.breakdown import DEGREE_BINS, SUPPORT_BINS, binned_from_zero, by_group
 from pathe.evaluation.calibration import calibration
-from pathe.evaluation.leaks import pretraining_overlap, refuse_leaks
+from pathe.evaluation.leaks import refuse_leaks
 from pathe.evaluation.queries import SIDES, Queries, candidate_ids, choose_queries
 from pathe.evaluation.ranking import MOST_NEGATIVES, NEGATIVES, TIES, metrics
 from pathe.graph.dataset import Dataset
@@ -49,7 +49,8 @@ class Evaluation:
         return {protocol: metrics(own, self.queries.pairs) for protocol, own in ranks.items()}
 
     def _overlap(self, trained: Trained) -> dict[str, Any]:
-        shares = pretraining_overlap(trained.pretraining, self.queries.context, self._held_out)
+        context, triples = self.queries.context, self._held_out
+        shares = {name: sketch.share_of(context, triples) for name, sketch in trained.pretraining.items()}
         return {"pretraining_overlap": shares} if shares else {}
 
     def summary(self) -> dict[str, Any]:

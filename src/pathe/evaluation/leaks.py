@@ -1,7 +1,6 @@
-"""Refuse to rank triples that a model was trained on, or that it may have been. Pretraining is only reported."""
+"""Refuse to rank triples that a model was trained on, or that it may have been."""
 
 import logging
-from collections.abc import Mapping
 
 import numpy as np
 
@@ -47,11 +46,3 @@ def refuse_leaks(trained: Trained, given: Graph, facts: Graph, triples: np.ndarr
             f"or add {option('assume_new', True)} if you know that none of them was in it"
         )
     log.info("this graph shares no fact with a sample of those that the model was trained on, so it counts as new")
-
-
-def pretraining_overlap(pretraining: Mapping[str, Sketch], graph: Graph, triples: np.ndarray) -> dict[str, float]:
-    """For each pretraining graph, the share of the distinct [n, 3] triples that it holds, estimated from its sample."""
-    return {
-        name: min(1.0, int(sketch.recognises(graph, triples).sum()) / sketch.coverage / max(1, len(triples)))
-        for name, sketch in pretraining.items()
-    }

@@ -63,6 +63,12 @@ class Sketch:
         """Whether the graph shares a triple with the set, or is too small to tell."""
         return len(graph.triples) * self.coverage < TELLING or bool(self.recognises(graph, graph.triples).any())
 
+    def share_of(self, graph: Graph, triples: np.ndarray) -> float | None:
+        """The share of the [n, 3] triples that are in the set, among those that the sample would hold if they were."""
+        hashes = triple_hashes(graph, triples)
+        telling = hashes[hashes <= self.coverage * 2.0**64]
+        return float(np.isin(telling, np.frombuffer(self.sample, "<u8")).mean()) if len(telling) else None
+
     def recognises(self, graph: Graph, triples: np.ndarray) -> np.ndarray:
         """bool [n]: True for a triple that is certainly in the set. Of a large set, only the sample is recognised."""
         return np.isin(triple_hashes(graph, triples), np.frombuffer(self.sample, "<u8"))

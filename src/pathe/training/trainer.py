@@ -15,7 +15,6 @@ from pathe import processes
 from pathe.config import as_text, build, read_settings
 from pathe.devices import find_device
 from pathe.errors import PatheError, option
-from pathe.evaluation.leaks import pretraining_overlap
 from pathe.graph.entities import EntityTable
 from pathe.graph.graph import Graph
 from pathe.graph.mirrors import find_mirrors, find_twins
@@ -230,8 +229,8 @@ def _announce(trained: Trained, graph: Graph, derived: dict[str, Any], cold: boo
 
 
 def _note_overlap(trained: Trained, validator: Validator) -> None:
-    for name, share in pretraining_overlap(trained.pretraining, validator.graph, validator.triples).items():
-        if share:
+    for name, sketch in trained.pretraining.items():
+        if share := sketch.share_of(validator.graph, validator.triples):
             log.warning(f"about {share:.0%} of the validation triples are facts of {name}, which pretraining used")
 
 
