@@ -195,6 +195,7 @@ def test_only_further_facts_make_a_folder_ambiguous(tmp_path, name, text, is_ref
     if is_refused:
         with pytest.raises(PatheError, match=f"{name} would go unused"):
             load_graph(folder)
+        assert len(facts(load_graph(folder, beside=[folder / name]))) == 23
     else:
         assert len(facts(load_graph(folder))) == 23
 

@@ -53,7 +53,7 @@ def test_the_example_equals_a_conversion_by_hand(caplog):
         ("code = '7'", "12 21"),
         ("code = 7", "11 12 21"),
         ("stars IN (3, 10) AND genre <> 'g'", "21"),
-        ("stars > film * 2", "11 12"),
+        ("stars > film * 4", "11 12"),
         ("day < '2024-01-15'", "12"),
         ("day IS NULL", "21"),
     ],

@@ -211,7 +211,7 @@ def _rows(entry: Entry, table: Table, places: Places) -> tuple[Table, pl.DataFra
         pl.col(end).str.strip_suffix(".0") for end in ends if whole[end].str.contains(r"^\d+\.0$").all()
     )
     typed = [end for end in ends if f"{end}_type" in entry.columns | entry.values]
-    check_labels(table, whole.with_columns(entity=ends[0]), [f"{end}_type" for end in typed])
+    check_labels(table, whole, [f"{end}_type" for end in typed])
     return table, whole.with_columns(pl.format("{}:{}", f"{end}_type", end).alias(end) for end in typed)
 
 
@@ -242,7 +242,7 @@ def described_facts(entry: Entry, used: dict[tuple[Path, int], str]) -> Facts:
         if len(odd := labels.filter(found.is_null() & labels["time"].is_not_null())):
             line, text = odd.select("line", "time").row(0)
             raise PatheError(f"{table.at(line)}: `time` is {text!r}; give numbers, or dates such as 2024-01-31 14:05")
-        labels = labels.with_columns(found)
+        labels = labels.with_columns(found) if found.count() else labels.drop("time")
     typed = [end for end in ENDS if f"{end}_type" in entry.columns | entry.values]
     types = (entities.listed(labels.select(id=end, type=f"{end}_type").unique()) for end in typed)
     plain = {end: places[end] for end in ENDS if end in places and end not in typed}

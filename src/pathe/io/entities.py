@@ -9,7 +9,7 @@ import polars as pl
 from pathe.errors import PatheError
 from pathe.graph.entities import ATTRIBUTE, FIELDS, EntityTable
 from pathe.io.columns import Places, description, reference, word
-from pathe.io.labels import check_labels, take_labels
+from pathe.io.labels import check_labels, take_labels, unguarded
 from pathe.io.table import Table
 
 log = logging.getLogger(__name__)
@@ -65,46 +65,43 @@ def _rank(cell: str, field: str, compound: bool = True) -> int | None:
 
 def from_rows(table: Table, known: pl.Series) -> EntityTable:
     """known: the graph's labels, which tell the column of ids."""
+    expected = "expected the columns id, name and optionally type and description"
     if not table.width:
-        raise PatheError(f"{table.where}: no rows; expected the columns id, name and optionally type and description")
-    if not table.header and not known.is_in(table.first).any():
-        has_words = any(_rank(cell, field) is not None for cell in table.first for field in _WORDS)
-        table = table.headed() if has_words else table
-    nested = [
-        not dtype.is_nested() for dtype in table.cells.select(map(str, range(table.width))).collect_schema().values()
-    ]
-    every = take_labels(table, {str(at): at for at in range(table.width) if nested[at]}, 1)
-    cells = {int(column.name): column for column in every.drop("line") if column.count()}
+        raise PatheError(f"{table.where}: no rows; {expected}")
+    has_words = any(_rank(cell, field) is not None for cell in table.first for field in _WORDS)
+    if not table.header and has_words and not known.is_in(table.first).any():
+        table = table.headed()
+    schema = table.cells.collect_schema()
+    flat = {str(at): at for at in range(table.width) if not schema[str(at)].is_nested()}
+    rows = take_labels(table, flat, needed=1)
+    cells = {at: rows[name] for name, at in flat.items() if rows[name].count()}
     if len(cells) < 2:
-        raise PatheError(f"{table.where}: no names; expected the columns id, name and optionally type and description")
+        raise PatheError(f"{table.where}: no names; {expected}")
     places = _places(table, cells, known)
-    further = {
-        str(at): table.first[at] for at in cells if at not in places.values() and table.header and table.first[at]
-    }
-    said = [
-        f"{field} is column {reference(table, at)!r}" for field, at in places.items() if reference(table, at) != field
-    ]
-    said += [f"the attributes are {', '.join(further.values())}"] if further and "value" not in places else []
+    rows = rows.with_columns(cells[at].alias(field) for field, at in places.items())
+    check_labels(table, rows, ["id"])
+    rows = _typed(table, unguarded(table, rows, known), places, known)
+
+    shown = {field: reference(table, at) for field, at in places.items()}
+    said = [f"{field} is column {column!r}" for field, column in shown.items() if column != field]
+    others = [at for at in cells if at not in places.values() and "value" not in places]
+    attributes = {str(at): table.first[at] for at in others if table.is_named and table.first[at]}
+    if attributes:
+        said.append(f"the attributes are {', '.join(attributes.values())}")
     if said:
         log.info(f"{table.where}: {', '.join(said)}")
-    labels = every.with_columns(cells[at].alias(field) for field, at in places.items())
-    check_labels(table, labels.select("line", "id", entity="id"), ["id"])
-    if table.separator == "," and not labels["id"].is_in(known.implode()).all():  # a guarded formula
-        bare = pl.col("id").str.strip_prefix("'")
-        labels = labels.with_columns(
-            id=pl.when(pl.col("id").is_in(known.implode()).not_() & bare.is_in(known.implode()))
-            .then(bare)
-            .otherwise("id")
-        )
-    if "type" in places:
-        labels = labels.with_columns(pl.col("type").str.strip_prefix(":"))
-    if group := re.search(r":ID\((.+)\)", table.first[places["id"]] if table.header else ""):
-        labels = labels.with_columns(type=pl.lit(group[1]))
-    if "type" in labels and _cover(with_type := labels["type"] + ":" + labels["id"], known) > _cover(
-        labels["id"], known
-    ):
-        labels = labels.with_columns(id=with_type.fill_null(labels["id"]))
-    return listed(labels, labels if "value" in places else wide(labels, further))
+    return listed(rows, rows if "value" in places else wide(rows, attributes))
+
+
+def _typed(table: Table, rows: pl.DataFrame, places: Places, known: pl.Series) -> pl.DataFrame:
+    """Each id as type:id, if that is how the graph has them."""
+    if group := re.search(r":ID\((.+)\)", table.first[places["id"]]):  # Neo4j's, as is the colon below
+        rows = rows.with_columns(type=pl.lit(group[1]))
+    if "type" not in rows:
+        return rows
+    rows = rows.with_columns(pl.col("type").str.strip_prefix(":"))
+    typed = (rows["type"] + ":" + rows["id"]).fill_null(rows["id"])
+    return rows.with_columns(id=typed) if _cover(typed, known) > _cover(rows["id"], known) else rows
 
 
 def _cover(ids: pl.Series, known: pl.Series) -> int:
@@ -112,39 +109,42 @@ def _cover(ids: pl.Series, known: pl.Series) -> int:
 
 
 def _places(table: Table, cells: dict[int, pl.Series], known: pl.Series) -> Places:
-    """The header's words say what they can, and the contents the rest."""
-    ranked = {
-        field: sorted(
-            (rank, at) for at in cells if table.header and (rank := _rank(table.first[at], field)) is not None
-        )
-        for field in _WORDS
-    }
-    places = {"id": _id_place(table, cells, known, [at for _, at in ranked.pop("id")])}
-    for field, options in ranked.items():
-        if free := [at for _, at in options if at not in places.values()]:
+    """The header's words say what they can, and in a narrow table the contents say the rest."""
+
+    def named(field: str) -> list[int]:
+        ranks = [(_rank(table.first[at], field), at) for at in cells if table.header]
+        return [at for _, at in sorted(pair for pair in ranks if pair[0] is not None)]
+
+    places = {"id": _id_place(table, cells, known, named("id"))}
+    is_long = named("attribute") and named("value")
+    for field in list(_WORDS if is_long else FIELDS)[1:]:
+        if free := [at for at in named(field) if at not in places.values()]:
             places[field] = free[0]
-    if ("attribute" in places) != ("value" in places):
-        places = {field: at for field, at in places.items() if field in FIELDS}
-    free = [at for at in cells if at not in places.values()]
-    if len(cells) > 3 and len(places) > 1:
-        return places
-    if not table.header and (len(cells) > 4 or (len(cells) > 2 and places["id"] > 0)):
-        raise PatheError(
-            f"{table.where}: {table.width} columns and no known header; give it one such as {', '.join(FIELDS)}"
-        )
+    if not table.is_named and (len(cells) > 4 or (len(cells) > 2 and places["id"] > 0)):
+        advice = f"give it one such as {', '.join(FIELDS)}"
+        raise PatheError(f"{table.where}: {table.width} columns and no known header; {advice}")
+    return places if table.is_named and len(cells) > 3 else _by_contents(cells, places, table.is_named)
+
+
+def _by_contents(cells: dict[int, pl.Series], places: Places, is_named: bool) -> Places:
+    """After the id come a name and then a type or a description, or else an attribute and its value."""
+    ids, free = cells[places["id"]], [at for at in cells if at not in places.values()]
     if len(places) == 1 and len(free) == 2:
-        pairs = pl.DataFrame([cells[places["id"]], cells[free[0]]]).n_unique()
-        is_long = pairs >= 2 * cells[free[0]].n_unique()  # what most entities share with another is no name
-        if is_long and (not table.header or table.header[0] == "1" or cells[places["id"]].is_duplicated().any()):
+        is_shared = pl.DataFrame([ids, cells[free[0]]]).n_unique() >= 2 * cells[free[0]].n_unique()  # as no name is
+        if is_shared and (not is_named or ids.is_duplicated().any()):
             return places | {"attribute": free[0], "value": free[1]}
-    is_bare = not table.header or table.header[0] == "1"  # rows of a list have numbers for a header
-    for at in free if is_bare or len(cells) <= 3 else ():
+    for at in free:
         texts = cells[at].drop_nulls()
-        if is_bare or texts.cast(pl.Float64, strict=False).has_nulls():
-            is_prose = texts.str.count_matches(" ").sum() > 1.5 * len(texts) or texts.n_unique() > 1000
-            fields = ["name"] if is_bare or (at == free[0] and 2 * texts.n_unique() > len(texts)) else []
-            fields += ["description", "type"] if is_prose else ["type", "description"] if "name" in places else []
-            places |= {field: at for field in [field for field in fields if field not in places][:1]}
+        if is_named and not texts.cast(pl.Float64, strict=False).has_nulls():
+            continue  # a number with a header is an attribute
+        could_be_name = at == free[0] and (not is_named or 2 * texts.n_unique() > len(texts))
+        is_prose = texts.str.count_matches(" ").sum() > 1.5 * len(texts) or texts.n_unique() > 1000
+        if "name" not in places and could_be_name:
+            places["name"] = at
+        elif "description" not in places and (is_prose or ("type" in places and not is_named)):
+            places["description"] = at
+        elif "name" in places:
+            places.setdefault("type", at)
     return places
 
 

@@ -11,7 +11,7 @@ import polars as pl
 
 from pathe.errors import PatheError
 from pathe.graph.entities import EntityTable
-from pathe.graph.limits import check_entities
+from pathe.graph.limits import check_entities, check_limit
 from pathe.graph.numbering import TRIPLE
 from pathe.io import columns as header
 from pathe.io.columns import Columns, Places
@@ -35,6 +35,10 @@ class Facts:
     entities: tuple[EntityTable, ...] = ()
     is_rdf: bool = False
 
+    @property
+    def is_typed(self) -> bool:
+        return "head_type" in self.triples and "tail_type" in self.triples
+
 
 def open_labels(source: Any, fields: Sequence[str], fewest: int, columns: Columns = None) -> Table | Statements:
     """A table of some of the fields, with its header if that has usual words or those of `columns`."""
@@ -56,6 +60,8 @@ def facts_of(table: Table | Statements, columns: Columns, known: pl.Series | Non
     if isinstance(table, Statements):
         if table.others:
             log.warning(f"{table.where}: left out {table.others:,} triples whose object is a literal or a triple")
+        longest = table.triples.select(pl.max_horizontal(pl.all().str.len_bytes().max())).item() or 0
+        check_limit(table.where, "bytes in one label", longest, "use a shorter label")
         return Facts(table.triples, (from_literals(table.literals),) if len(table.literals) else (), is_rdf=True)
     if not table.width:
         return Facts(pl.DataFrame(schema=dict.fromkeys(TRIPLE, pl.String)))
@@ -66,8 +72,8 @@ def facts_of(table: Table | Statements, columns: Columns, known: pl.Series | Non
     if table.separator and table.header and (shown := [table.header[at] for at in places.values()]) != list(TRIPLE):
         log.info(f"{table.where}: " + ", ".join(map("{} is column {!r}".format, places, shown)))
     if table.separator:
-        ends = [table.cells.select(pl.col(str(places[end])).str.strip_chars()) for end in ENDS]
-        check_entities(table.where, ends, 2 * table.cells.select(pl.len()).collect().item())
+        cells = [table.cells.select(pl.col(str(places[end])).str.strip_chars()) for end in ENDS]
+        check_entities(table.where, cells, 2 * table.cells.select(pl.len()).collect().item())
     table, nodes = _apart_from_nodes(table, places)
     labels = take_labels(table, places | companions(table, places), max(places.values()) + 1, known)
     labels = with_groups(table, places, labels if keep_denied else without_denied(table, labels, places))
@@ -76,7 +82,7 @@ def facts_of(table: Table | Statements, columns: Columns, known: pl.Series | Non
         _check_not_weights(table, labels)
     if "time" in labels:  # other than in a description, a column that is no time is no mistake
         found = times(labels["time"])
-        is_time = found.null_count() == labels["time"].null_count()
+        is_time = 0 < found.count() == labels["time"].count()
         labels = labels.with_columns(found) if is_time else labels.drop("time")
     ends = pl.concat([labels[end] for end in ENDS])
     return Facts(labels.drop("line"), (from_rows(nodes, ends),) if nodes else ())
@@ -138,14 +144,13 @@ def companions(table: Table, places: Places) -> Places:
     """The columns that go with the ends, as head_type and subject_label do, and that of the time."""
     cells = table.header or []
     found = {"time": header.matching(cells, ["time", "timestamp", "date", "datetime", "year"], [""])}
-    for end in (end for end in ENDS if places.get(end, len(cells)) < len(cells)):
-        stem = re.sub("(id|index|idx|name|label|iri|uri)$", "", header.word(cells[places[end]]))
-        found[f"{end}_type"] = header.matching(cells, [stem + word for word in ("type", "kind", "category")], [""])
-        found[f"{end}_name"] = header.matching(cells, [stem + word for word in ("name", "label")], [""])
-        if not stem:
-            found[f"{end}_type"] = found[f"{end}_name"] = []
+    for end in ENDS:
+        own = header.word(cells[places[end]]) if places.get(end, len(cells)) < len(cells) else ""
+        if stem := re.sub("(id|index|idx|name|label|iri|uri)$", "", own):
+            found[f"{end}_type"] = header.matching(cells, [stem + word for word in ("type", "kind", "category")], [""])
+            found[f"{end}_name"] = header.matching(cells, [stem + word for word in ("name", "label")], [""])
     free = {field: [at for at in options if at not in places.values()] for field, options in found.items()}
-    return {field: options[0] for field, options in sorted(free.items()) if options}
+    return {field: options[0] for field, options in free.items() if options}
 
 
 def with_groups(table: Table, places: Places, labels: pl.DataFrame) -> pl.DataFrame:
@@ -181,12 +186,10 @@ def _check_not_weights(table: Table, labels: pl.DataFrame) -> None:
     if len(top) < 5 or tails.has_nulls():
         return
     middles = top["relation"].n_unique()
-    like_entities = middles**2 > 2 * len(top) or (
-        heads.has_nulls() and top["relation"].is_in(top["head"].implode()).any()
-    )
-    like_weights = (
-        heads.has_nulls() or top["tail"].str.contains(".", literal=True).any() or 4 * tails.n_unique() < middles
-    )
+    heads_are_text, has_fractions = heads.has_nulls(), top["tail"].str.contains(".", literal=True).any()
+    are_heads_too = heads_are_text and top["relation"].is_in(top["head"].implode()).any()
+    like_entities = middles**2 > 2 * len(top) or are_heads_too
+    like_weights = heads_are_text or has_fractions or 4 * tails.n_unique() < middles
     if like_entities and like_weights:
         way_out = header.advice(table, TRIPLE, {"head": 0, "tail": 1})
         raise PatheError(f"{table.where}: the columns look like source, target and weight, with no relation; {way_out}")
@@ -199,6 +202,8 @@ def typed(end: str) -> pl.Expr:
 
 def settle_types(where: str, parts: Sequence[Facts]) -> list[Facts]:
     """Move the types and names of ends to the entity tables. If an id has two types, each label gets its type."""
+    # A lone source_type may as well say where a fact comes from.
+    parts = [part if part.is_typed else Facts(part.triples.drop("^.*_type$"), part.entities) for part in parts]
     pairs = [_ends(part.triples, "type") for part in parts]
     clashes = pl.concat(pairs).unique().filter(pl.col("id").is_duplicated()).sort("id", "type")
     if len(clashes):
@@ -208,9 +213,7 @@ def settle_types(where: str, parts: Sequence[Facts]) -> list[Facts]:
         )
     settled = []
     for part in parts:
-        triples = part.triples.with_columns(
-            typed(end) for end in ENDS if len(clashes) and f"{end}_type" in part.triples
-        )
+        triples = part.triples.with_columns(map(typed, ENDS)) if len(clashes) and part.is_typed else part.triples
         said = [listed(rows) for field in ("type", "name") if len(rows := _ends(triples, field))]
         settled.append(Facts(triples.select(*TRIPLE, pl.col("^time$")), (*part.entities, *said)))
     return settled

@@ -17,7 +17,8 @@ SPLITS = {"train": "train|training", "valid": "valid|validation|val|dev", "test"
 DESCRIPTION = "graph.yaml"
 _FORMATS = ("tsv", "csv", "txt", "tab", "sif", "parquet", "pq", "jsonl", "ndjson", "xlsx", *SYNTAXES)
 _ENDING = rf"(\.({'|'.join(_FORMATS)}))?(\.({'|'.join(PACKINGS)}))?"
-_NO_FACTS = r"(?i)(^|[\W_])(neg|negs|negatives?|false|readme|licen[cs]e|notes?)([\W_]|$)"
+_NEGATIVES = r"(?i)(^|[\W_])(negs?|negatives?)([\W_]|$)"
+_NO_FACTS = r"(?i)(^|[\W_])(false|readme|licen[cs]e|notes?)([\W_]|$)"
 
 
 def _files(folder: Path) -> list[Path]:
@@ -26,19 +27,16 @@ def _files(folder: Path) -> list[Path]:
         paths = sorted(path for path in folder.iterdir() if path.is_file() and not path.name.startswith((".", "~$")))
     except OSError as error:
         raise PatheError(f"{folder}: cannot be read: {error.strerror}") from error
-    return [path for path in paths if not re.search(_NO_FACTS, path.name)]
+    return [path for path in paths if not re.search(_NEGATIVES, path.name)]
 
 
 def _matches(folder: Path, split: str) -> list[Path]:
-    """The files with the split's plain name, or else those with more words, such as my-graph_train.csv."""
-    plain, wordy = (
-        [path for path in _files(folder) if re.fullmatch(pattern + _ENDING, path.name, re.IGNORECASE)]
-        for pattern in (f"({SPLITS[split]})(2id)?", rf"(.+[-_. ])?({SPLITS[split]})([-_. ](triples|set|data))?")
-    )
-    return (
-        sorted(plain, key=lambda path: "2id" in path.name)[: sum("2id" not in path.name for path in plain) or None]
-        or wordy
-    )
+    """The files with the split's plain name, or else OpenKE's, or else with more words, as in my-graph_train.csv."""
+    names = f"({SPLITS[split]})"
+    for pattern in names, f"{names}2id", rf"(.+[-_. ])?{names}([-_. ](triples|set|data))?":
+        if found := [path for path in _files(folder) if re.fullmatch(pattern + _ENDING, path.name, re.IGNORECASE)]:
+            return found
+    return []
 
 
 def has_training_file(folder: Path) -> bool:
@@ -62,7 +60,7 @@ def split_files(folder: Path) -> dict[str, Path]:
 
 def check_all_used(folder: Path, used: Collection[Path], tables: Collection[pl.DataFrame]) -> None:
     """Refuse a folder with further facts than those of the tables, which were read from the `used` files."""
-    others = [path for path in _files(folder) if path.resolve() not in used]
+    others = [path for path in _files(folder) if path.resolve() not in used and not re.search(_NO_FACTS, path.name)]
     others = [path for path in others if re.fullmatch(rf"[^.]+|.+(?=\.){_ENDING}", path.name, re.IGNORECASE)]
     facts = pl.concat(table.select(TRIPLE) for table in tables)
     if unused := [path.name for path in others if _has_further_facts(path, facts)]:

@@ -79,8 +79,7 @@ def take_labels(table: Table, places: Places, needed: int, known: pl.Series | No
         if count := labels.select(repeats.sum()).item():
             log.warning(f"{table.where}: skipped {count} repeats of the header")
             labels = labels.filter(~repeats)
-    is_csv = table.separator == "," or (table.separator and ".csv" in table.where.lower()[-8:])
-    return _unguarded(table.where, labels, known) if is_csv else labels
+    return unguarded(table, labels, known)
 
 
 def _check_widths(table: Table, places: Places, needed: int) -> None:
@@ -99,15 +98,18 @@ def _check_widths(table: Table, places: Places, needed: int) -> None:
         raise PatheError(f"{table.at(line)}: {width} field{'s' * (width != 1)}, expected {expected}: {row!r}{way_out}")
 
 
-def _unguarded(where: str, labels: pl.DataFrame, known: pl.Series | None) -> pl.DataFrame:
+def unguarded(table: Table, labels: pl.DataFrame, known: pl.Series | None) -> pl.DataFrame:
     """Our CSV files have an apostrophe before every formula. Beside a bare one, it is part of its label."""
     texts = labels.select(pl.col("^(head|relation|tail|entity|id)$"))
-    formulas = pl.concat([column.filter(column.str.contains(f"^{FORMULA}")) for column in texts] or [pl.Series([""])])
+    is_csv = table.separator == "," or (table.separator and ".csv" in table.where.lower()[-8:])
+    if not is_csv or not texts.width:
+        return labels
+    formulas = pl.concat(column.filter(column.str.contains(f"^{FORMULA}")) for column in texts)
     if formulas.is_empty() or not formulas.str.starts_with("'").all():
         return labels
     if known is not None and formulas.is_in(known.implode()).all():
         return labels
-    log.info(f"{where}: removed the ' that keeps a label from being a formula, in {len(formulas):,} cells")
+    log.info(f"{table.where}: removed the ' that keeps a label from being a formula, in {len(formulas):,} cells")
     return labels.with_columns(pl.exclude("line").str.replace(f"^'({FORMULA})", "${1}"))
 
 

@@ -32,14 +32,15 @@ __all__ = ["Source", "input_files", "load_graph", "with_names"]
 log = logging.getLogger(__name__)
 
 
-def load_graph(graph: Any, columns: Columns = None, names: Any = ()) -> Source:
+def load_graph(graph: Any, columns: Columns = None, names: Any = (), *, beside: Sequence[Any] = ()) -> Source:
     """Load a benchmark by name, a description, a folder of splits, a file, a frame, or a PyKEEN factory or dataset.
 
     columns: the head, relation and tail columns, by header name or by number from 1, where they are not recognised.
     names: one entity table or a list of them, each a file, a frame or the name of a benchmark that has text.
+    beside: other inputs of the same command, such as triples to test. In the graph's folder, they are not unused.
     """
-    tables = [Path(table).expanduser().resolve() for table in as_list(names) if is_path(table)]
-    source = _load(graph, columns, tables)
+    others = [Path(other).expanduser().resolve() for other in (*as_list(names), *beside) if is_path(other)]
+    source = _load(graph, columns, others)
     if not as_list(names):
         return source
     return _with_table(source, _named(source.given, _entities(source), names))
@@ -94,8 +95,8 @@ def _with_parts(source: Source, parts: Sequence[EntityTable]) -> Source:
     return _with_table(source, merged(source.name, parts, source.given, _entities(source))) if parts else source
 
 
-def _load(graph: Any, columns: Columns, tables: Sequence[Path]) -> Source:
-    """tables: the files of entity tables, which a folder may hold too."""
+def _load(graph: Any, columns: Columns, others: Sequence[Path]) -> Source:
+    """others: the files of other inputs, which a folder may hold too."""
     if isinstance(graph, Source):
         return graph
     if isinstance(graph, Dataset):
@@ -113,13 +114,13 @@ def _load(graph: Any, columns: Columns, tables: Sequence[Path]) -> Source:
     text = os.fspath(graph)
     path, name = Path(os.path.expanduser(text)), benchmark_name(text)
     if path.suffix.lower() in (".yaml", ".yml") or (text and os.path.isfile(path / DESCRIPTION)):
-        return _load_description(path, columns, tables)
+        return _load_description(path, columns, others)
     # A model saved under its benchmark's name does not hide the benchmark.
     if name and not (path.is_file() or has_training_file(path)):
         folder, inference = benchmark_folders(name)
         return _load_folder(folder, None, None, inference, name)
     if text and os.path.isdir(path):
-        return _load_folder(path, columns, tables, path / "inference" if (path / "inference").is_dir() else None)
+        return _load_folder(path, columns, others, path / "inference" if (path / "inference").is_dir() else None)
     if not os.path.exists(path) and not path.suffix and text != "-":
         close = nearest(path.name, NAMES) if text else []
         hint = f"nearest: {', '.join(close)}" if close else f"the benchmarks are {', '.join(NAMES)}"
@@ -128,18 +129,18 @@ def _load(graph: Any, columns: Columns, tables: Sequence[Path]) -> Source:
 
 
 def _load_folder(
-    folder: Path, columns: Columns, tables: Sequence[Path] | None, inference: Path | None = None, name: str = ""
+    folder: Path, columns: Columns, others: Sequence[Path] | None, inference: Path | None = None, name: str = ""
 ) -> Source:
-    """tables: None for a benchmark, whose other files are known to hold none of its facts."""
+    """others: None for a benchmark, whose further files are known to hold none of its facts."""
     files = split_files(folder)
     parts = [("train", read_facts(files["train"], columns))]
     known = pl.concat(parts[0][1].triples.select(TRIPLE).get_columns())
     parts += [(split, _own_blanks(read_facts(path, columns, known), split)) for split, path in list(files.items())[1:]]
     stored = read_entity_table(folder)
-    if tables is not None:
-        used = [*tables, *(stored.files if stored else ()), *(path.resolve() for path in files.values())]
+    if others is not None:
+        used = [*others, *(stored.files if stored else ()), *(path.resolve() for path in files.values())]
         check_all_used(folder, used, [facts.triples for _, facts in parts])
-    second = _load_folder(inference, columns, tables) if inference else None
+    second = _load_folder(inference, columns, others) if inference else None
     source = _assemble(name or str(folder), parts, is_split=True, inference=second, files=list(files.values()))
     return _with_table(source, stored) if stored else source
 
@@ -156,7 +157,7 @@ def _own_blanks(facts: Facts, name: str) -> Facts:
     return Facts(facts.triples.with_columns(own), (*tables,))
 
 
-def _load_description(given: Path, columns: Columns, tables: Sequence[Path]) -> Source:
+def _load_description(given: Path, columns: Columns, others: Sequence[Path]) -> Source:
     path = given / DESCRIPTION if given.is_dir() else given
     if columns:
         raise PatheError(f"{path} says what its columns are; leave out {option('columns')}")
@@ -171,7 +172,7 @@ def _load_description(given: Path, columns: Columns, tables: Sequence[Path]) -> 
         parts.append((entry.options.get("split", "train"), _own_blanks(found, own) if parts else found))
     files = [path, *(entry.file for entry in entries)]
     if given.is_dir():
-        check_all_used(given, [*tables, *(file.resolve() for file in files)], [found.triples for _, found in parts])
+        check_all_used(given, [*others, *(file.resolve() for file in files)], [found.triples for _, found in parts])
     _note_islands([entry.where for entry in facts], [found.triples for _, found in parts])
     source = _assemble(str(path), parts, is_split=any("split" in entry.options for entry in facts), files=files)
     described = []
@@ -206,7 +207,7 @@ def _assemble(
     """parts: facts, and the split that they belong to."""
     settled = settle_types(name, [facts for _, facts in parts])
     timed = [facts.triples["time"] for facts in settled if "time" in facts.triples]
-    if len({times.dtype.is_numeric() for times in timed if times.count()}) > 1:
+    if len({times.dtype.is_numeric() for times in timed}) > 1:
         raise PatheError(f"{name}: some files have dates for `time` and others numbers; give all the same kind")
     tables = {}
     for split in SPLITS:

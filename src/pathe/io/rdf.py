@@ -89,7 +89,7 @@ def _relabelled(table: pl.DataFrame, has_unnamed: bool) -> pl.DataFrame:
         # The parser names a node written as [] at random, and two readings of one file must agree.
         unnamed = labels.filter(labels.str.contains("^_:[0-9a-f]{24,32}$")).unique(maintain_order=True)
         changes |= {label: f"_:unnamed.{number}" for number, label in enumerate(unnamed, 1)}
-    return table.with_columns(pl.col(TRIPLE).str.strip_prefix(_BASE).replace(changes))
+    return table.with_columns(pl.col(TRIPLE).str.strip_prefix(_BASE).replace(changes).str.normalize("NFC"))
 
 
 def as_ntriples(triples: pl.DataFrame) -> bytes:

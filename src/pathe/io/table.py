@@ -35,6 +35,11 @@ class Table:
         return dataclasses.replace(self, cells=self.cells.head(count))
 
     @property
+    def is_named(self) -> bool:
+        """Whether it has a header other than numbers, which rows of a list and of pandas get."""
+        return not all(name.isdigit() for name in self.header or ())
+
+    @property
     def first(self) -> list[str]:
         """The header, or else the first row."""
         if self.header or not self.width:

@@ -24,7 +24,7 @@ def is_marks(cells: pl.Series) -> bool:
 def denied(table: Table, used: Collection[int]) -> pl.Series:
     """The lines that a column other than the `used` ones marks as false."""
     found = [pl.Series("line", [], pl.UInt32)]
-    is_bare = not table.header or table.header[-1] == str(table.width)  # rows of a list have numbers for a header
+    is_bare = not table.is_named
     for place in set(range(table.width)) - set(used):
         name = "" if is_bare else re.sub("^is", "", word(table.first[place]))
         is_truth = name in _TRUTHS or (is_bare and place == table.width - 1)
