@@ -132,3 +132,25 @@ def test_derived_edges_are_marked(monkeypatch, towns):
     row = explained_by(monkeypatch, facts, ("person0", "lives in", "town0"), walks, path_graph)
     assert row["explanation"] == ["person0 —age (derived)→ age: 30 to 40 ←age (derived)— person8 —lives in→ town0"]
     assert row["paths"][0]["derived"] == [True, True, False]
+
+
+def test_a_path_is_not_shown_again_with_an_arrow_turned(monkeypatch, towns):
+    friends = pl.DataFrame([("ada", "knows", "person0"), ("person0", "knows", "ada")], TRIPLE, orient="row")
+    walks = {
+        2.0: ["ada", "knows", "person0", "lives in", "town0"],
+        1.9: ["ada", "knows of", "person0", "lives in", "town0"],
+    }
+    assert (
+        len(explained_by(monkeypatch, pl.concat([towns, friends]), ("ada", "lives in", "town0"), walks)["paths"]) == 1
+    )
+
+
+def test_an_entity_with_text_but_no_fact_is_asked_about_and_is_an_answer(facts):
+    rows = [("new", "Nora New", "Works at Acme Foods in Leeds"), ("Leeds", "Leeds", None), ("Acme Foods",) * 3]
+    graph = pathe.load_graph(facts, names=pl.DataFrame(rows, ["id", "name", "description"], orient="row"))
+    predictor = pathe.Predictor(pathe.load_model("pretrained"), graph)
+    answers = predictor.predict(head="Nora New", relation="lives in", candidates=["Leeds"], explain=True)
+    assert answers["paths"][0][0]["derived"][0] and "(derived)" in answers["explanation"][0][0]
+    everyone = predictor.predict(relation="works at", tail="Acme Foods", top=1000)["head"]
+    assert "new" in everyone and set(everyone) <= {"new", *facts["head"], *facts["tail"]}
+    assert len(predictor.score()) == len(facts)

@@ -195,6 +195,7 @@ def test_labels_stay_text(run, folder, tmp_path):
         ("--head Leeds --queries facts.csv", "give two of"),
         ("--head Leds --relation speaks", "unknown entity 'Leds'; nearest: 'Leeds'"),
         ("--head Leeds --relation speak", "unknown relation 'speak'; nearest: 'speaks'"),
+        ("--head Le\udcffds --relation speaks", "unknown entity 'Le?ds'"),
         ("--head= --relation speaks", "--head is empty"),
         ("--head Leeds --relation speaks --top 0", "--top is 0"),
         ("--relation speaks --top 100001", "at most 100,000"),

@@ -104,7 +104,14 @@ class Explainer:
                 uses[pattern] += 1
                 explanation = Explanation(path, counts[pattern])
                 merits.append((explanation.merit / uses[pattern], explanation))
-        return [explanation for _, explanation in sorted(merits, key=lambda pair: -pair[0])[:PATHS]]
+        # A symmetric relation gives one path twice, with an arrow turned.
+        best: dict[tuple[int, ...], Explanation] = {}
+        for _, explanation in sorted(merits, key=lambda pair: -pair[0]):
+            _, edge_types, targets = explanation.path.edges.T
+            best.setdefault((*targets, *edge_types % self.graph.num_relations), explanation)
+            if len(best) == PATHS:
+                break
+        return list(best.values())
 
     def _repeats_an_edge(self, path: Path) -> bool:
         return len(np.unique(as_triples(path.edges, self.graph), axis=0)) < len(path.edges)

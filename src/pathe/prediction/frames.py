@@ -41,7 +41,8 @@ def result_frame(names: Names, rows: Rows) -> pl.DataFrame:
 
 def _labels(entities: pl.Series, relations: tuple[str, ...], triples: np.ndarray) -> dict[str, pl.Series]:
     heads, relation_ids, tails = triples.T
-    labels = entities.gather(heads), pl.Series(relations, dtype=pl.String).gather(relation_ids), entities.gather(tails)
+    # Indexing, unlike `gather`, starts no query engine.
+    labels = entities[heads], pl.Series(relations, dtype=pl.String)[relation_ids], entities[tails]
     return dict(zip(TRIPLE, labels, strict=True))
 
 

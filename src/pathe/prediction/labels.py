@@ -71,9 +71,12 @@ class Labels:
     def query(self, head: Any, relation: Any, tail: Any, skip_unknown: bool) -> np.ndarray:
         """[1, 3] ids with OPEN for None, or [0, 3] if it is skipped."""
         entities, relations = self.graph.entities, self.graph.relations
-        given = [None if label is None else str(label) for label in (head, relation, tail)]
+        # A command line may hold bytes that are no text.
+        given = [
+            None if label is None else str(label).encode(errors="replace").decode() for label in (head, relation, tail)
+        ]
         # Exact labels are found with no frame, whose every step takes as long as a small query.
-        ends = [OPEN if label is None else entities.index_of(label) for label in given[::2]]
+        ends = [OPEN if label is None else _place(entities, label) for label in given[::2]]
         if None not in ends and (given[1] is None or given[1] in relations):
             ids = np.array([[ends[0], OPEN if given[1] is None else relations.index(given[1]), ends[1]]], np.int32)
             self._warn_of_misfits(ids, "queries")
@@ -169,6 +172,11 @@ class Labels:
                 f"{count:,} of {len(triples):,} {noun} name an entity of the wrong type. " if len(triples) > 1 else ""
             )
             log.warning(share + self.names.describe_misfit(int(entities[end, row]), int(edge_types[end, row])))
+
+
+def _place(labels: pl.Series, label: str) -> int | None:
+    is_label = labels == label
+    return is_label.arg_max() if is_label.any() else None
 
 
 def _find(labels: pl.Series, known: pl.Series) -> np.ndarray:

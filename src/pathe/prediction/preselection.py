@@ -13,7 +13,7 @@ FEWEST_FINALISTS = 32
 """Of each fold."""
 MOST_RELATIONS = 1000
 """Up to so many relations between a pair are all scored."""
-LIKELY_RELATIONS = 200
+LIKELY_RELATIONS = 100
 """Of more, so many are."""
 
 
