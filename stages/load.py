@@ -27,7 +27,9 @@ def refuse_unwatched(graph: str, files: list[Path]) -> None:
     for name, stage in read_stages(MAIN).items() if Path(MAIN).exists() else ():
         if graph_folder(graph).as_posix() in outputs(stage):
             deps = [Path(dep).resolve() for dep in stage["deps"]]
-            unwatched = [os.path.relpath(file) for file in files if not any(map(file.is_relative_to, deps))]
+            unwatched = [
+                os.path.relpath(file) for file in dict.fromkeys(files) if not any(map(file.is_relative_to, deps))
+            ]
             if unwatched:
                 raise PatheError(
                     f"{graph} also reads {', '.join(unwatched)}, where DVC would miss a change; "

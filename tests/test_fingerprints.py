@@ -47,14 +47,14 @@ def test_every_option_that_a_run_takes_is_in_a_variant(script):
         """Words and switches as they are, and numbers as off, one or several."""
         values = asdict(configs(model, {"model": settings})[0])
         return {
-            (key, value if isinstance(value, str) else (value > 0) + (value > 1))
+            (key, value if isinstance(value, str | tuple) else (value > 0) + (value > 1))
             for key, value in values.items()
             if value is not None
         }
 
     params, variants = yaml.safe_load((ROOT / "params.yaml").read_bytes()), script("probes.models").VARIANTS
     for name, stage in script("declared").read_stages("dvc.yaml").items():
-        if name.startswith(("train_", "eval_complex")) and "--" not in stage["cmd"] and "params" in stage:
-            run, _, model = stage["cmd"].split()[3:]
+        if name.startswith(("train_", "eval_complex")) and name != "train_pretrained" and "params" in stage:
+            run, _, model = stage["cmd"].split()[3:6]
             covered = set().union(*(options(model, variant.model) for variant in variants[model].values()))
             assert options(model, script("stage").run_settings(run, params)["model"]) <= covered, run

@@ -256,7 +256,9 @@ def _defaults(name: str) -> dict[str, Any]:
             model = model_class.create(own, graph)
             schedule = derive_schedule(config, model, graph, np.ones(len(graph.triples), bool), False)
             validator = Validator(graph, valid, np.ones(len(valid), bool), model.tasks[0])
-            chosen = (key for key in sorted(asdict(own)) if key in overridden or getattr(asked, key) is None)
+            chosen = [
+                key for key in sorted(asdict(own)) if key in overridden or getattr(asked, key) != getattr(own, key)
+            ]
             found[f"{task or 'link'}_{draws}"] = {
                 "model": " ".join(f"{key}={getattr(own, key)}" for key in chosen),
                 "train": " ".join(f"{key}={getattr(schedule, key)}" for key in SCHEDULE.split()),
