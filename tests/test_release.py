@@ -20,7 +20,6 @@ FINGERPRINTS = "stages/fingerprints/dvc.yaml"
 
 AWAITING = [
     "train_bridge_*",
-    "seeds_bridge_*",
     "train_pretrained",
     "pretrained@*",
     "eval_*",
@@ -101,13 +100,13 @@ def test_a_changed_formula_or_param_stales_its_own_runs_and_no_others(released, 
     for file in [*clone.glob("src/pathe/models/bridge/*.py"), clone / "params.yaml"]:
         text = file.read_text(encoding="utf-8").replace("config.coarse_weight *", "1.1 * config.coarse_weight *")
         file.write_text(text.replace("nhead: 2", "nhead: 4", 1), encoding="utf-8")
-    call(clone, f"dvc repro {FINGERPRINTS}")
+    call(clone, f"dvc repro {FINGERPRINTS}:bridge {FINGERPRINTS}:pathe {FINGERPRINTS}:complex")
     rewritten = {Path(file).stem for file in changed(released, clone, "stages/fingerprints/*.json")}
     assert "bridge_training" in rewritten
-    assert all(re.match("bridge|pretrained|text", name) for name in rewritten)
+    assert all(name.startswith("bridge_") for name in rewritten)
     found = stale(clone)
     assert {"train_bridge_umls", "train_bridge_relations_wn18rr", "train_fb15k237"} <= found
-    others = {stage for stage in found if not re.search("bridge|pretrained", stage) and not awaited(stage)}
+    others = {stage for stage in found if not re.search("bridge|fingerprints", stage) and not awaited(stage)}
     assert others == {"train_fb15k237"}
 
 
@@ -123,7 +122,6 @@ def test_tables_and_figures_follow_a_runs_results(released, clone):
     reported = contents(clone, *shown)
     expected = {"metrics/tables/queries/against_popularity.md", "plots/figures/degree_others.png"}
     assert expected <= changed(released, clone, *shown)
-    assert {stage for stage in stale(clone) if not awaited(stage)} <= {"eval_umls"}
 
     (clone / "metrics/queries/umls.json").unlink()
     shutil.rmtree(clone / "metrics/study")

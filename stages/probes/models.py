@@ -92,7 +92,7 @@ VARIANTS = {
         "narrow": Variant(graph="inductive", model=NARROW | {"dropout": 0.0}),
         "large": Variant(model=NARROW, limits=BRIDGE_LIMITS, blocks=_BRIDGE_BLOCKS),
         "relation": Variant(model={"task": "relation"}),
-        "no_statistics": Variant(model=NARROW | {"statistics": False}),
+        "no_statistics": Variant(model=NARROW | {"statistics": False, "hops": 3}),
     },
     "complex": {
         "defaults": Variant(),
