@@ -75,6 +75,11 @@ def test_groups_node_rows_and_literals_fill_the_entity_table():
     assert table("sparql_results.tsv").attributes.row(0) == (f"{EX}Ansa", f"{EX}age", "41")
 
 
+def test_sparql_results_are_rdf_in_any_order_of_their_variables(load):
+    text = '?g\t?object\t?predicate\t?subject\n<a:g>\t<a:b>\t<a:r>\t<a:a>\n\t"x"@en\t<a:n>\t<a:a>\n'
+    assert facts(load(text, "a.tsv")) == [("a:a", "a:r", "a:b")]
+
+
 def test_rdf_labels_and_comments_are_taken_in_english(load):
     text = """@prefix : <http://e.org/> . @prefix rdfs: <http://www.w3.org/2000/01/rdf-schema#> .
         :a :r :b ; rdfs:label "Köln"@de, "Cologne"@en ; rdfs:comment "A city." . :r rdfs:label "lies near" ."""
@@ -92,7 +97,13 @@ def test_rows_marked_false_are_in_no_split(columns):
 
 @pytest.mark.parametrize(
     ("column", "yes", "no"),
-    [("negated", "", "TRUE"), ("is_negated", "0", "1"), ("qualifier", "often", "NOT"), ("Label", "1.0", "0.0")],
+    [
+        ("negated", "", "TRUE"),
+        ("is_negated", "0", "1"),
+        ("qualifier", "often", "NOT"),
+        ("Label", "1.0", "0.0"),
+        ("class", "positive", "negative"),
+    ],
 )
 def test_a_denied_row_is_no_fact_but_may_be_scored(load, tmp_path, column, yes, no):
     source = load(f"head,relation,tail,{column}\na,r,b,{yes}\nb,r,a,{no}\n")
@@ -107,7 +118,14 @@ def test_frames_and_lists_are_denied_alike_but_a_weight_denies_nothing():
 
 
 @pytest.mark.parametrize(
-    "header", ["a.name,type(rel),b.name", "n.id,r.type,m.id", "src:START_ID,role:TYPE,dst:END_ID", "?s,?p,?o"]
+    "header",
+    [
+        "a.name,type(rel),b.name",
+        "n.id,r.type,m.id",
+        "src:START_ID,role:TYPE,dst:END_ID",
+        "?s,?p,?o",
+        "source:ID,edge:string,target:ID",
+    ],
 )
 def test_a_header_with_marks_is_no_fact(load, header):
     assert facts(load(f"{header}\n{TEXT}")) == FACTS
@@ -180,6 +198,9 @@ def test_a_folder_with_an_unused_file_of_triples_is_refused():
         ("more.tsv", "Ivo\tlives_in\tSarn\nJala\tlives_in\tSarn\nbroken\n", True),
         ("side.csv", "Ansa,met,Brin\nBrin,met,Coro\n", True),
         ("one.csv", "subject,predicate,object\nx,y,z\n", True),
+        ("msg.txt", "x,one,y\ny,two,z\n", True),
+        ("train.jsonl", '{"head": "x", "relation": "y", "tail": "z"}', True),
+        ("losses.csv", "step,split,loss\n1,a,0.5\n2,a,0.4\n3,a,1\n4,a,0.2\n", False),
         ("onto.nt", "<a:x> <a:y> <a:z> .\n", True),
         ("entities.tsv", "Ansa\tAnsa A.\tperson\nBrin\tBrin B.\tperson\n", False),
         ("numbers.tsv", "Ansa\tage\t4\nBrin\tage\t5\n", False),

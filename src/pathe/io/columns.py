@@ -20,7 +20,8 @@ _WORDS = {
     "entity": ("entity", "entities", "candidate", "candidates", "id", "label", "name", "tail", "head"),
 }
 _ENDINGS = ("", "id", "entity", "node", "iri", "uri", "name", "label")
-_MARKS = r"\(.*?\)|\[.*?\]|:(?i:string|int|long|float|double|boolean|date\w*)\b|^\w+(?=:[A-Z_]+\b)|^[a-z]\w?\.(?=\w+$)"
+_MARKS = r"""(?x) \(.*?\) | \[.*?\] | :(?i:string|int|long|float|double|boolean|date\w*)\b
+    | ^\w+(?=:(START_ID|END_ID|TYPE)\b) | ^[a-z]\w?\.(?=\w+$)"""
 """What tools put around a word, as in type(r), weight:float, src:START_ID and n.name."""
 
 

@@ -56,8 +56,10 @@ def is_header(cells: Sequence[str]) -> bool:
 
 def _rank(cell: str, field: str, compound: bool = True) -> int | None:
     """How surely a header's cell names a field; 0 is surest. compound: also by its last word, as in productName."""
-    plain = "type" if cell.startswith(":LABEL") else word(cell)
-    last = re.findall(r"[A-Z]?[a-z]+|[A-Z]+", cell)[-1:] if compound and field in ("id", "name") else []
+    plain = "type" if cell.endswith(":LABEL") else word(cell)
+    last = (
+        re.findall(r"[A-Z]?[a-z]+|[A-Z]+", cell.partition("(")[0])[-1:] if compound and field in ("id", "name") else []
+    )
     forms = [plain, re.sub("^(node|entity)", "", plain), *map(str.lower, last)]
     ranks = [100 * at + _WORDS[field].index(form) for at, form in enumerate(forms) if form in _WORDS[field]]
     return min(ranks, default=None)

@@ -15,8 +15,9 @@ from pathe.io.rdf import SYNTAXES, Statements
 
 SPLITS = {"train": "train|training", "valid": "valid|validation|val|dev", "test": "test|testing"}
 DESCRIPTION = "graph.yaml"
-_FORMATS = ("tsv", "csv", "txt", "tab", "sif", "parquet", "pq", "jsonl", "ndjson", "xlsx", *SYNTAXES)
-_ENDING = rf"(\.({'|'.join(_FORMATS)}))?(\.({'|'.join(PACKINGS)}))?"
+_PACKED = rf"(\.({'|'.join(PACKINGS)}))?"
+_USUAL = rf"(\.(tsv|csv|txt|tab|parquet|pq|nt|ttl))?{_PACKED}"
+_RARE = rf"\.(sif|dat|triples|kg|json|jsonl|ndjson|xlsx|xls|ods|{'|'.join(SYNTAXES)}){_PACKED}"
 _NEGATIVES = r"(?i)(^|[\W_])(negs?|negatives?)([\W_]|$)"
 _NO_FACTS = r"(?i)(^|[\W_])(false|readme|licen[cs]e|notes?)([\W_]|$)"
 
@@ -33,8 +34,10 @@ def _files(folder: Path) -> list[Path]:
 def _matches(folder: Path, split: str) -> list[Path]:
     """The files with the split's plain name, or else OpenKE's, or else with more words, as in my-graph_train.csv."""
     names = f"({SPLITS[split]})"
-    for pattern in names, f"{names}2id", rf"(.+[-_. ])?{names}([-_. ](triples|set|data))?":
-        if found := [path for path in _files(folder) if re.fullmatch(pattern + _ENDING, path.name, re.IGNORECASE)]:
+    patterns = names, f"{names}2id", rf"(.+[-_. ])?{names}([-_. ](triples|set|data))?"
+    # A rare ending needs the plain name, since results_test.json is no split.
+    for pattern in (*(pattern + _USUAL for pattern in patterns), names + _RARE):
+        if found := [path for path in _files(folder) if re.fullmatch(pattern, path.name, re.IGNORECASE)]:
             return found
     return []
 
@@ -61,7 +64,7 @@ def split_files(folder: Path) -> dict[str, Path]:
 def check_all_used(folder: Path, used: Collection[Path], tables: Collection[pl.DataFrame]) -> None:
     """Refuse a folder with further facts than those of the tables, which were read from the `used` files."""
     others = [path for path in _files(folder) if path.resolve() not in used and not re.search(_NO_FACTS, path.name)]
-    others = [path for path in others if re.fullmatch(rf"[^.]+|.+(?=\.){_ENDING}", path.name, re.IGNORECASE)]
+    others = [path for path in others if re.fullmatch(rf"[^.]+|.+(?=\.)({_USUAL}|{_RARE})", path.name, re.IGNORECASE)]
     facts = pl.concat(table.select(TRIPLE) for table in tables)
     if unused := [path.name for path in others if _has_further_facts(path, facts)]:
         raise PatheError(
@@ -89,5 +92,7 @@ def _has_further_facts(path: Path, facts: pl.DataFrame) -> bool:
     entities = pl.concat([facts["head"], facts["tail"]]).implode()
     known = {"head": entities, "relation": facts["relation"].implode(), "tail": entities}
     head, relation, tail = (2 * rows[field].is_in(known[field]).sum() > len(rows) for field in TRIPLE)
-    is_attributes = head and not tail
-    return is_stated or relation or (2 * rows["relation"].n_unique() <= len(rows) and not is_attributes)
+    has_new_relations = head and tail and 2 * rows["relation"].n_unique() <= len(rows)
+    links = rows.filter(pl.col("head") != pl.col("tail"), pl.col("head").cast(pl.Float64, strict=False).is_null())
+    is_another_graph = not head and 10 * links["tail"].is_in(links["head"].implode()).sum() > len(rows)
+    return is_stated or relation or has_new_relations or is_another_graph

@@ -36,13 +36,19 @@ class Statements:
 
 def syntax_of(text: str) -> str | None:
     """The syntax of a text that is RDF although its name does not say so."""
-    first = re.search(r"(?m)^[ \t]*[^#\s].*", text[: 1 << 16])
-    patterns = {
-        "nq": rf'\s*{_TERM}\s+{_TERM}\s+[<_"].*[\s>"]\.\s*',
-        "ttl": r"\s*(@prefix|@base|PREFIX)\s.*<.*",
-        "results": r"\?\w+\t\?\w+\t\?\w+\s*",
-    }
-    return next((syntax for syntax, pattern in patterns.items() if first and re.fullmatch(pattern, first[0])), None)
+    found = re.search(r"(?m)^[ \t]*[^#\s].*", text[: 1 << 16])
+    first = found[0].strip() if found else ""
+    if re.fullmatch(r"\?\w+(\t\?\w+){2,}", first) and _variables(first.split("\t")):
+        return "results"
+    if re.fullmatch(rf'{_TERM}\s+{_TERM}\s+[<_"].*[\s>"]\.(\s+#.*)?', first):
+        return "nq"
+    return "ttl" if re.match(r"(@prefix|@base|PREFIX)\s.*<", first) else None
+
+
+def _variables(header: list[str]) -> list[int]:
+    """The places of head, relation and tail among SPARQL's results, if that is what they are."""
+    places = recognised(header, TRIPLE)
+    return list(places.values()) if len(places) == 3 else [0, 1, 2] if len(header) == 3 else []
 
 
 def read_rdf(where: str, text: str, syntax: str) -> Statements:
@@ -75,10 +81,9 @@ def read_rdf(where: str, text: str, syntax: str) -> Statements:
 
 def _as_turtle(results: str) -> str:
     """A row of SPARQL's tab-separated results is three terms of Turtle."""
-    header, *rows = (line.split("\t") for line in results.split("\n"))
-    places = recognised(header, TRIPLE)
-    order = [places[field] for field in TRIPLE] if len(places) == 3 else [0, 1, 2]
-    ordered = ([row[place] for place in order] if len(row) == 3 else row for row in rows)
+    header, *rows = (line.split("\t") for line in results.lstrip().split("\n"))
+    order = _variables([name.strip() for name in header])
+    ordered = ([row[place] for place in order] if len(row) == len(header) else row for row in rows)
     return "\n" + "\n".join(" ".join(row) + " ." if any(row) else "" for row in ordered)
 
 

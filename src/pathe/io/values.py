@@ -9,7 +9,8 @@ from pathe.errors import PatheError
 from pathe.io.columns import word
 from pathe.io.table import Table
 
-_YES, _NO = r"(?i)^(\+?1(\.0*)?|true|t|yes|y)$", r"(?i)^(-1(\.0*)?|0(\.0*)?|false|f|no|n)$"
+_YES = r"(?i)^(\+?1(\.0*)?|true|t|yes|y|pos|positive)$"
+_NO = r"(?i)^(-1(\.0*)?|0(\.0*)?|false|f|no|n|neg|negative)$"
 _DENIALS = ("negated", "negation", "negative", "denied", "not", "false")
 _TRUTHS = ("label", "truth", "true", "positive", "valid", "correct", "exists", "class", "target", "y")
 _TIMES = ("%Y-%m-%d", "%Y-%m-%d %H:%M", "%Y-%m-%d %H:%M:%S%.f", "%Y-%m-%d %H:%M:%S%.f%#z", "%Y-%m-%d %H:%M%#z")
@@ -35,7 +36,7 @@ def denied(table: Table, used: Collection[int]) -> pl.Series:
             .drop_nulls()
             .filter(pl.col("cell") != table.first[place] if table.header else True)
         )
-        says_not = rows["cell"].str.contains(r"(?i)^(not|negated)\b")
+        says_not = rows["cell"].str.contains(r"(?i)^(not|negated|negative)\b")
         if name in _DENIALS:
             if len(odd := rows.filter(~says_not & ~pl.col("cell").str.contains(f"{_YES}|{_NO}"))):
                 line, cell = odd.row(0)
