@@ -60,7 +60,7 @@ class Graph:
         return len(self.relations)
 
     def derived(self, key: Hashable, build: Callable[[], Derived]) -> Derived:
-        """What `build` gives, computed once for this graph. A stage calls it first to supply a stored result."""
+        """What `build` gives, computed once for this graph. It is for what follows from the graph alone."""
         if key not in self._derived:
             self._derived[key] = build()
         return self._derived[key]

@@ -9,7 +9,7 @@ import torch
 from pathe.graph.graph import Graph, directed
 from pathe.graph.hiding import Hiding
 from pathe.kernels.bags import routed_bag_sums, routed_bag_sums_torch
-from pathe.kernels.bridge.rules import rule_scores
+from pathe.kernels.bridge.evidence import rule_scores
 from pathe.models.bridge import Bridge, BridgeConfig, mining
 from pathe.models.bridge.contexts import Contexts, hidden_types, log_counts
 from pathe.models.bridge.statistics import Statistics
@@ -87,17 +87,34 @@ def test_type_features_leave_out_a_batch():
 @pytest.mark.parametrize("seed", range(3))
 def test_rule_scores_equal_brute_force(seed):
     graph = random_graph(seed)
-    triple = graph.triples[40:41]
+    graph = graph_of(graph.triples[graph.triples[:, 0] != graph.triples[:, 2]])
+    triple = graph.triples[2:3]
     queries, statistics = described(graph, triple, Hiding())
-    rules, rest = statistics.rules, graph_of(np.delete(graph.triples, 40, axis=0))
-    expected, sizes = np.zeros((25, 3)), rest.counts.toarray()
+    rules, rest = statistics.rules, graph_of(np.delete(graph.triples, 2, axis=0))
+    anchor, asked = triple[0, :2]
+    expected, sizes = np.zeros((25, 7)), rest.counts.toarray()
+
+    def note(entity, family, confidence):
+        expected[entity, family : family + 2] += max(0, confidence - expected[entity, family]), confidence
+
+    def targets(entity, edge_type):
+        return {b for a, r, b in directed(rest.triples, RELATIONS).tolist() if (a, r) == (entity, edge_type)}
+
     for start, first, middle, second, end in two_steps(rest):
-        if start == triple[0, 0] != end:
+        if start == anchor != end:
             for rule in np.flatnonzero((rules.key == first * TYPES + second) & (rules.confidence > 0)):
-                flow = rules.recall[rule] / sizes[start, first] / sizes[middle, second]
-                expected[end] += [max(0, rules.confidence[rule] - expected[end, 0]), rules.confidence[rule], flow]
+                note(end, 0, rules.confidence[rule])
+                expected[end, 6] += rules.recall[rule] / sizes[start, first] / sizes[middle, second]
+    for constant, edge_type in itertools.product(range(25), range(TYPES)):
+        alike = targets(constant, edge_type)
+        if anchor in alike:
+            answers = [found for other in alike - {anchor} if (found := targets(other, asked))]
+            for end, count in Counter(end for found in answers for end in found - {constant}).items():
+                note(end, 2, count / (len(answers) + 2))
+        for end in alike if constant != anchor else ():
+            note(end, 4, len(alike & targets(anchor, asked)) / (len(alike) + 2))
     scores = rule_scores(Contexts.of(graph).edges, queries, rules, np.arange(25, dtype=np.int32)[None])[0]
-    assert expected.any()
+    assert expected.any(axis=0).all()
     np.testing.assert_allclose(scores[1:], expected, rtol=1e-4)
     stated = rest.answers(triple[:, 0], triple[:, 1])[1]
     np.testing.assert_allclose(scores[0], np.delete(expected, stated, axis=0).max(0), rtol=1e-4)

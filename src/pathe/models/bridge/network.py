@@ -18,8 +18,9 @@ from torch import Tensor, nn
 
 from pathe.graph.graph import inverse
 from pathe.kernels.bags import bag_sums, routed_bag_sums
+from pathe.kernels.bridge.evidence import RULE_SCORES, rule_scores
 from pathe.kernels.bridge.layout import Coarse, Edges, Limits, Pool, Queries, Search, Shortlist, Weights
-from pathe.kernels.bridge.rules import RULE_SCORES, Rules, rule_scores
+from pathe.kernels.bridge.rules import Rules
 from pathe.kernels.segments import take
 from pathe.models.bridge.config import BridgeConfig
 from pathe.models.bridge.contexts import log_counts
@@ -190,7 +191,7 @@ def _affinity_scores(entities: EntityEmbeddings, asked: QueryEmbeddings) -> Tens
 
 
 def _rule_features(search: Search, rules: Rules, candidates: Tensor) -> Tensor:
-    """[Q, K, 9]: each score of the rules on a log scale; and its ratio to the query's best, plain and on that scale."""
+    """[Q, K, 3 · RULE_SCORES]: each score on a log scale; and its ratio to the best, plain and on that scale."""
     found = rule_scores(search.graph, search.queries, rules, candidates.cpu().numpy())
     best, scores = torch.tensor(found, device=candidates.device).split([1, candidates.shape[1]], dim=1)
     relative = (scores / (best + 1e-9)).clamp_(max=1)

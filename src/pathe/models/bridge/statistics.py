@@ -19,6 +19,8 @@ TYPE_FEATURES = 13
 PAIR_SHARES = 21
 _TELLING = 0.02
 """An edge type that is in no rule of a query, and meets it at a smaller share of entities, makes no pair with it."""
+_PRIOR = 6
+"""A type's features count so many typical owners too, so that no single fact moves them far."""
 _CACHE_CELLS = 1 << 25
 
 
@@ -73,17 +75,19 @@ class Statistics:
             sums = sums - _type_sums(before) + _type_sums(after)
             loops = loops - np.bincount(types[sources == targets], minlength=len(loops))
         sizes, owners, single, log_degrees = sums.clip(0)
+        log_degree = np.log1p(2 * len(graph.triples) / self._linked)
+        # The logs are cut off where pretraining's graphs end, so that a far larger graph still looks familiar.
         one_end = [
-            np.log1p(sizes / (owners + 1e-3)) / 3,
-            single / (owners + 1e-3),
+            np.log1p((sizes + 2 * _PRIOR) / (owners + _PRIOR)).clip(max=6) / 3,
+            (single + _PRIOR / 2) / (owners + _PRIOR),
             np.sqrt(owners / self._linked),
-            np.log1p(owners) / 8,
-            log_degrees / (owners + 1e-3) / 4,
+            np.log(owners + _PRIOR).clip(max=8.5) / 8,
+            ((log_degrees + _PRIOR * log_degree) / (owners + _PRIOR)).clip(max=6) / 4,
         ]
         both_ends = [
-            np.log1p(sizes) / 8,
-            np.sqrt(loops / (sizes + 1)),
-            np.full(len(owners), np.log1p(2 * len(graph.triples) / self._linked) / 4),
+            np.log(sizes + _PRIOR).clip(max=9.5) / 8,
+            np.sqrt(loops / (sizes + _PRIOR)),
+            np.full(len(owners), log_degree / 4),
         ]
         return np.stack([*one_end, *(values[self.back] for values in one_end), *both_ends], axis=1, dtype=np.float32)
 

@@ -15,6 +15,7 @@ from pathe.training.pretraining.generated import block_model, log_uniform, typed
 _MOST_TRIPLES = 30_000
 _FEWEST_TARGETS = 200
 _COLD_SHARE = 0.04
+_UNTIDY_SHARE = 0.3
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,6 +36,8 @@ def draw_episode(sources: Sequence[Graph], generated_share: float, rng: np.rando
             triples = _part(sources[rng.choice(len(sources), p=weights / weights.sum())], rng)
         if len(triples) < _FEWEST_TARGETS:
             continue
+        if rng.random() < _UNTIDY_SHARE:
+            triples = _untidy(triples, rng)
         graph = _renumbered(rng.permutation(triples)[:_MOST_TRIPLES])
         targets = graph.triples[(graph.degrees[graph.triples[:, ::2]] > 1).all(axis=1)]
         if len(targets) >= _FEWEST_TARGETS:
@@ -66,6 +69,26 @@ def _part(source: Graph, rng: np.random.Generator) -> np.ndarray:
             break
         inside[rng.permutation(leaving)[: min(room + 20, 2 * inside.sum())]] = True
     return triples[inside[triples[:, 0]] & inside[triples[:, 2]]]
+
+
+def _untidy(triples: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """As in a graph that was gathered from several places: rare synonyms, inverses, merged relations, wrong facts."""
+    count, parts = triples[:, 1].max() + 1, []
+    rate = rng.uniform(0.1, 0.7)
+    for relation in np.unique(triples[:, 1]):
+        facts = triples[triples[:, 1] == relation]
+        while rng.random() < rate and len(facts) > 5:
+            copied = rng.random(len(facts)) < log_uniform(rng, 0.03, 0.8)
+            copy = facts[copied, :: rng.choice([1, -1])].copy()
+            copy[:, 1], count = count, count + 1
+            parts.append(copy)
+            facts = facts[~copied | (rng.random(len(facts)) < rng.random())]
+        if rng.random() < 0.05:
+            facts[:, 1] = rng.integers(count)
+        wrong = rng.random(len(facts)) < 0.15 * rate
+        facts[wrong, 2] = rng.permutation(facts[:, 2])[wrong]
+        parts.append(facts)
+    return np.concatenate(parts)
 
 
 def _renumbered(triples: np.ndarray) -> Graph:

@@ -1,4 +1,4 @@
-"""The loop of pretraining. An episode follows from (seed, its number) and a step from (seed, step), so a run resumes."""
+"""The loop of pretraining. Episodes and steps follow from the seed and their numbers, so a run resumes exactly."""
 
 import dataclasses
 import logging
@@ -37,15 +37,15 @@ _SKETCH_SIZE = 16384
 @dataclass(frozen=True, kw_only=True)
 class PretrainConfig:
     seed: int = 0
-    steps: int = 20_000
+    steps: int = 18_000
     episodes_per_step: int = 2
     batch_size: int = 16
     """Triples from each of a step's episodes."""
     steps_per_episode: int = 8
     """A new episode is drawn this often."""
-    generated_share: float = 0.3
+    generated_share: float = 0.4
     """Of the episodes."""
-    learning_rate: float = 0.01
+    learning_rate: float = 0.008
     matrix_share: float = 0.4
     weight_decay: float = 0.01
     hops: int = 5
