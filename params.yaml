@@ -42,7 +42,7 @@ train:
 # The stage train_pretrained.
 pretrain:
   seed: 0
-  steps: 20000
+  steps: 18000
 
 # Graphs that come from a file or a folder, or that have an entity table.
 graphs:
