@@ -14,7 +14,7 @@ SHOWN = {
         "Mara Lind —works at→ Nord Tools —based in→ Malmö",
         "confidence",
         "Ada Adler (reader:",
-        "←wrote—",
+        "(book:",
     ],
     "discovery": ["popularity", "priority", "←involves—"],
     "audit": ["path_found", "lives in"],

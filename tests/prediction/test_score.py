@@ -95,3 +95,11 @@ def test_unknown_triples_are_refused_or_skipped(bridge, people, facts):
 def test_every_row_of_a_labelled_table_is_scored(popularity, people, facts):
     claims = facts[:2].with_columns(label=pl.Series([1, 0]))
     assert pathe.score(popularity, people, claims).select(TRIPLE).rows() == facts[:2].rows()
+
+
+def test_the_triples_and_the_results_may_lie_in_the_graphs_folder(towns, towns_folder):
+    model = pathe.train(towns_folder, model="popularity", progress=False)
+    towns[:3].write_csv(towns_folder / "claims.csv")
+    for _ in range(2):
+        pathe.score(model, towns_folder, towns_folder / "claims.csv", out=towns_folder / "scored.csv")
+    assert len(pl.read_csv(towns_folder / "scored.csv")) == 3

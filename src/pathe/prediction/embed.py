@@ -17,4 +17,4 @@ def embed(
     out: a file to write, in place of returning the frame.
     """
     check_out(out, model, graph, names)
-    return deliver([open_predictor(model, graph, columns, names, out=out).embed()], out)
+    return deliver([open_predictor(model, graph, columns, names, out=out, beside=[out]).embed()], out)

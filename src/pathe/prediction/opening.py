@@ -1,7 +1,7 @@
 """From what a verb is given, files included, to a `Predictor`."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 from weakref import WeakKeyDictionary
@@ -49,12 +49,21 @@ _last: WeakKeyDictionary[Source | Graph, _Opened] = WeakKeyDictionary()
 
 
 def open_predictor(
-    model: ModelSource, graph: Any, columns: Columns, names: Any, config: Config = None, out: Out = None
+    model: ModelSource,
+    graph: Any,
+    columns: Columns,
+    names: Any,
+    config: Config = None,
+    out: Out = None,
+    beside: Sequence[Any] = (),
 ) -> Predictor:
-    """out: where the results will go, which must be none of the files that the graph turns out to be read from."""
+    """out: where the results will go, which must be none of the files that the graph turns out to be read from.
+
+    beside: the verb's other tables and its output, which may lie in the graph's folder without being part of it.
+    """
     trained, settings = load_model(model), read_settings(config)
     is_loaded = isinstance(graph, Source | Graph)
-    loaded = with_names(graph, names) if isinstance(graph, Graph) else load_graph(graph, columns, names)
+    loaded = with_names(graph, names) if isinstance(graph, Graph) else load_graph(graph, columns, names, beside=beside)
     check_out(out, loaded, pages=True)
     table = (loaded if isinstance(loaded, Graph) else loaded.given).table
     if is_loaded and graph in _last and _last[graph].serves(trained, settings, table):

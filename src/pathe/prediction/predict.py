@@ -67,7 +67,9 @@ def predict(
         avoid=avoid,
     )
     check_out(out, model, graph, queries, candidates, head_candidates, names, config, pages=True)
-    predictor = open_predictor(model, graph, columns, names, config, out)
+    predictor = open_predictor(
+        model, graph, columns, names, config, out, beside=[queries, candidates, head_candidates, out]
+    )
     table = read_triples(queries, predictor.graph, columns, queries=True)
     asks_relation = table.frame["relation"].has_nulls() if table else relation is None
     column: Column = "relation" if asks_relation else "entity"

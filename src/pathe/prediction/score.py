@@ -42,7 +42,7 @@ def score(
         triples=triples, relation=relation, top=top, skip_unknown=skip_unknown, explain=explain, via=via, avoid=avoid
     )
     check_out(out, model, graph, triples, names, pages=True)
-    predictor = open_predictor(model, graph, columns, names, out=out)
+    predictor = open_predictor(model, graph, columns, names, out=out, beside=[triples, out])
     is_whole_audit = triples is None and top is None
     options = replace(
         options,

@@ -52,7 +52,7 @@ class Scoring:
     @cached_property
     def confidence(self) -> Confidence | None:
         calibrator = self.trained.calibrator
-        return calibrator and Confidence(calibrator, self.graph, self.hiding)
+        return None if calibrator is None else Confidence(calibrator, self.graph, self.hiding)
 
     @cached_property
     def loops(self) -> np.ndarray:
