@@ -1,6 +1,6 @@
 """Measure a model's confidence on a graph. Each figure of docs/confidence.md has a command here.
 
-MODEL is a folder or `pretrained`. A bridge model that was stored without a calibrator gets one as training would fit it.
+MODEL is a folder or `pretrained`. A bridge model that was stored without a calibrator gets one as in training.
 The context is always the training graph. With --split valid no test triple is scored, but the calibrator has seen the
 validation triples, so those figures serve only to choose between designs.
 """
@@ -60,13 +60,15 @@ def area(high, low):
 
 
 @app.command()
-def reliability(pairs: list[str], split: str = "test", figure: Path | None = None):
-    """The calibration error of each MODEL GRAPH pair, as `evaluate --breakdown` gives it. --figure draws their bins."""
+def reliability(pairs: list[str], split: str = "test", figure: Path | None = None, label: list[str] | None = None):
+    """The calibration error of each MODEL GRAPH pair, as `evaluate --breakdown` gives it.
+
+    --figure draws their bins. --label, once for each pair, names them there.
+    """
     reports = {}
-    for model, graph in zip(pairs[::2], pairs[1::2], strict=True):
+    for model, graph, name in zip(pairs[::2], pairs[1::2], label or pairs[1::2], strict=True):
         case = Case.of(model, graph)
         report = calibration(case.scoring.confidence, case.scoring.scorer, getattr(case.dataset, split), case.facts)
-        name = Path(graph).name + (", pretrained" if model == "pretrained" else "")
         reports[name] = list(report["bins"].values())
         bins = " ".join(f"{b['confidence']:.2f}:{b['weighted_share']:.2f}({b['held_out']})" for b in reports[name])
         print(f"{name}: error {report['error']:.3f}; confidence:share(held-out facts) {bins}", flush=True)
@@ -136,9 +138,14 @@ def correct(values, true, relations, chooses):
 
 
 @app.command()
-def negatives(model: str, graph: str, folder: Path, split: str = "test"):
-    """Accuracy on CoDEx's hard negatives, which FOLDER holds. With --split valid it is cross-validated in five folds."""
+def negatives(model: str, graph: str, folder: Path, split: str = "test", quick: bool = False):
+    """Accuracy on CoDEx's hard negatives, which FOLDER holds. With --split valid it is cross-validated in five folds.
+
+    --quick scores only each query's shortlist in full, as an evaluation does.
+    """
     case = Case.of(model, graph)
+    if quick:
+        case.scoring.scorer.full_scores = case.scoring.scorer.scores
     context, parts = case.scoring.graph, []
     for name in dict.fromkeys(["valid", split]):
         listed = pl.read_csv(folder / f"{name}_negatives.txt.gz", separator="\t", has_header=False, new_columns=TRIPLE)
@@ -158,19 +165,20 @@ def negatives(model: str, graph: str, folder: Path, split: str = "test"):
 
 
 @app.command()
-def audit(graph: str, model: str | None = None, seed: int = 0):
-    """ROC AUC for 2% planted facts with frequency-weighted tails. Without --model, it trains on the damaged graph.
-
-    Each replaces a true fact, as in audit.py. A second line scores them beside the facts that they replaced.
-    """
+def audit(graph: str, model: str | None = None, steps: int | None = None, seed: int = 0):
+    """ROC AUC for 2% planted facts with frequency-weighted tails. Without --model, it trains on the damaged graph."""
     dataset, rng = pathe.load_graph(graph).dataset(), np.random.default_rng(seed)
     damaged, false = plant(dataset.train, with_facts(dataset.context, dataset.valid, dataset.test), True, rng)
-    trained = pathe.load_model(model) if model else pathe.train(replace(dataset, train=damaged), progress=False)
+    config = {"train.steps": steps} if steps else None
+    trained = (
+        pathe.load_model(model)
+        if model
+        else pathe.train(replace(dataset, train=damaged), config=config, progress=False)
+    )
     true = rng.permutation(damaged.triples[dataset.train.contains(damaged.triples)])[: 2 * SAMPLE]
-    for name, audited in {"replaced": damaged, "added": with_facts(dataset.train, false)}.items():
-        rows = pathe.Predictor(trained, audited).score(labelled(audited, np.concatenate([true, false])))
-        areas = (area(rows[column][: len(true)], rows[column][len(true) :]) for column in ("confidence", "score"))
-        print("{}: ROC AUC {:.4f} by confidence, {:.4f} by score".format(name, *areas))
+    rows = pathe.Predictor(trained, damaged).score(labelled(damaged, np.concatenate([true, false])))
+    for column in ("confidence", "score"):
+        print(f"{column}: ROC AUC {area(rows[column][: len(true)], rows[column][len(true) :]):.4f}")
 
 
 @app.command()

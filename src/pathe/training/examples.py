@@ -64,7 +64,7 @@ class HeldOut:
 
     @cached_property
     def facts(self) -> Graph:
-        """Those whose ends have a stated fact. Any other entity is in the graph only because a held-out fact names it."""
+        """Those whose ends have a stated fact. Any other entity is there only because a held-out fact names it."""
         linked = (self.graph.degrees[self.triples[:, ::2]] > 0).all(axis=1)
         return Graph(self.graph.entities, self.graph.relations, np.unique(self.triples[linked], axis=0))
 
