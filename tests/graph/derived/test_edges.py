@@ -176,3 +176,14 @@ def test_only_a_table_that_fits_the_facts_is_informative(seed):
     assert {"mentions", "similar", "categories"} <= set(informative(towns))
     assert "numbers" not in informative(towns)
     assert not {"mentions", "categories", "numbers"} & set(informative(rng.permutation(towns)))
+
+
+def test_names_that_only_tell_people_from_towns_are_not_informative():
+    rng = np.random.default_rng(0)
+    triples = np.stack([np.arange(300), np.zeros(300), 300 + rng.integers(100, size=300)], axis=1).astype(np.int32)
+    names = [f"{'abcdefghij'[rng.integers(10)] * 6} {'klmnopqrst'[rng.integers(10)] * 6}" for _ in range(300)]
+    names += [f"{'uvwxyz'[rng.integers(6)] * 6} {rng.integers(10)}" for _ in range(100)]
+    table = table_of((str(i), name, "person" if i < 300 else "town", None) for i, name in enumerate(names))
+    graph = Graph(table.rows["id"], ("lives in",), triples, table)
+    assert kinds_in(table, KINDS) == ("names", "similar", "types")
+    assert informative_kinds(graph, KINDS) == ("types",)

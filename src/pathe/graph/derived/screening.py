@@ -9,8 +9,9 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.sparse import csr_array, eye_array
 
-from pathe.graph.derived.augmenting import Encoder, joined_rows, kinds_in
+from pathe.graph.derived.augmenting import TEXT_KINDS, Encoder, joined_rows, kinds_in
 from pathe.graph.derived.terms import cosines
+from pathe.graph.entities import EntityTable
 from pathe.graph.graph import Graph
 
 _LEAST_Z = 3.0
@@ -28,18 +29,27 @@ def informative_kinds(graph: Graph, kinds: Sequence[str], encoder: Encoder | Non
         return ()
     linked = np.flatnonzero(graph.degrees)
     entities = graph.table.rows["id"].replace_strict(graph.entities.gather(linked), linked, default=-1).to_numpy()
-    profiles = _profiles(graph)
-    pairs = {kind: joined_rows(graph.table, kind, encoder, entities >= 0) for kind in present}
-    return tuple(kind for kind in present if _passes(entities[pairs[kind]], profiles, len(linked) < _SMALL_GRAPH))
+    profiles, is_small = _profiles(graph), len(linked) < _SMALL_GRAPH
+    # People's names are alike, and so are their relations. Text must say more than what sort of thing an entity is.
+    sorts = graph.counts.argmax(axis=1)
+
+    def passes(kind: str, table: EntityTable) -> bool:
+        pairs = entities[joined_rows(table, kind, encoder, entities >= 0)]
+        return _passes(pairs, profiles, sorts if kind in TEXT_KINDS else np.zeros_like(sorts), is_small)
+
+    return tuple(kind for kind in present if passes(kind, graph.table))
 
 
-def _passes(pairs: np.ndarray, profiles: list[csr_array], is_small: bool) -> bool:
+def _passes(pairs: np.ndarray, profiles: list[csr_array], groups: np.ndarray, is_small: bool) -> bool:
+    """groups: [entities]. An entity is only swapped for another of its group."""
     rng = np.random.default_rng(0)
     pairs = pairs[rng.choice(len(pairs), min(len(pairs), _MOST_PAIRS), replace=False)]
     pairs = pairs[np.unique(np.sort(pairs, axis=1), axis=0, return_index=True)[1]]  # a pair and its reverse are one
     if len(pairs) < _FEWEST_PAIRS:
         return is_small
-    shuffled = np.stack([rng.permutation(pairs[:, 0]), pairs[:, 1]], axis=1)
+    pairs = pairs[np.argsort(groups[pairs[:, 0]], kind="stable")]
+    order = np.lexsort([rng.random(len(pairs)), groups[pairs[:, 0]]])
+    shuffled = np.stack([pairs[order, 0], pairs[:, 1]], axis=1)
     different = shuffled[:, 0] != shuffled[:, 1]
     gains = [cosines(profile, pairs[different]) - cosines(profile, shuffled[different]) for profile in profiles]
     return any(gain.mean() > _LEAST_Z * gain.std() / np.sqrt(len(gain)) for gain in gains)
