@@ -180,7 +180,7 @@ def evaluate(
     trained = adjusted(load_model(model), read_settings(config), place)
     trained.warn_if_unreliable()
     processes.join(place)
-    source = load_graph(graph, columns=columns, names=names)
+    source = load_graph(graph, columns=columns, names=names, beside=[test])
     check_out(ranks, source)
     evaluation = evaluate_model(
         trained,

@@ -24,7 +24,7 @@ _PLACES_AT_ONCE = 1 << 15
 """Shortlist places scored at once: few enough that their states stay in cache."""
 _PAIRS_AT_ONCE = 1 << 18
 """Queries times edge types whose statistics are held at once."""
-MOST_IN_FULL = 1 << 16
+MOST_IN_FULL = 1 << 17
 """The length of the shortlist for answers that a user is shown."""
 
 
