@@ -13,6 +13,7 @@ from pathe.graph.graph import directed
 from pathe.graph.hiding import Hiding
 from pathe.models.bridge import Bridge, BridgeConfig
 from pathe.models.bridge.text import View
+from pathe.training.trainer import train_model
 
 PEOPLE, TOWNS = 240, 24
 HOMES = np.random.default_rng(0).integers(TOWNS, size=PEOPLE)
@@ -62,7 +63,6 @@ def test_an_entity_with_no_fact_is_asked_about_and_explained(reader, tmp_path):
 
 
 def test_an_entity_with_no_fact_is_an_answer_only_where_its_text_fits(reader):
-    """In training, every answer to this query had lost its only fact, and the table listed nobody without one."""
     graph = reader.model.known_part(whole(ada=7, bob=8))
     ada, bob, town = (graph.entities.index_of(label) for label in ("ada", "bob", "t7"))
     shares = reader.model.scorer(graph).scores(np.array([[town, 1]]))[0]
@@ -144,3 +144,38 @@ def test_the_pretrained_model_reads_a_table():
 def test_bad_settings_are_refused(settings):
     with pytest.raises(PatheError):
         BridgeConfig(**settings)
+
+
+def test_a_large_graph_trains_on_a_part_and_holds_one_view(monkeypatch):
+    monkeypatch.setattr("pathe.models.bridge.model.MOST_CONTEXTS", 1)
+    monkeypatch.setattr("pathe.models.bridge.text._MOST_EDGES_TO_COPY", 1)
+    source = pathe.load_graph(FACTS, names=table())
+    trained = pathe.train(source, start="scratch", config=QUICK, progress=False)
+    assert pathe.evaluate(trained, source, side="tail", progress=False)["all"]["mrr"] > 0.9
+    graph = whole()
+    views = [View.of(graph, [kind]) for kind in ("mentions", "types")]
+    assert list(graph.derived(View, dict).values()) == views[1:]
+
+
+def test_an_audit_and_the_embeddings_hold_nothing_derived(reader):
+    audit = pathe.score(reader, FACTS, names=table(), top=999, progress=False)
+    assert sorted(audit.select("head", "relation", "tail").rows()) == sorted(FACTS.rows())
+    assert set(pathe.embed(reader, FACTS, names=table())["entity"]) == set(table()["id"])
+
+
+def test_an_entity_is_not_favoured_for_having_no_fact():
+    """Half the answers in training are leaves that have just lost their only fact, and the table lists no other."""
+    rng = np.random.default_rng(0)
+    heads = [*range(300), *(300 + rng.integers(60, size=300))]
+    facts = pl.DataFrame({"head": heads, "relation": "likes", "tail": 400 + rng.integers(40, size=600)}).cast(pl.String)
+    graph = pathe.load_graph(facts).whole()
+
+    def typed(*newcomers):
+        ids = pl.concat([graph.entities, pl.Series(newcomers, dtype=pl.String)])
+        return pathe.load_graph(facts, names=pl.DataFrame({"id": ids, "type": "thing"})).whole()
+
+    settings = {"train.steps": 100, "train.validations": 0, "model.derived": "types"}
+    model = train_model(typed(), graph.triples[:0], settings=settings).model
+    known = model.known_part(typed("newcomer"))
+    shares = model.scorer(known).scores(np.array([[known.entities.index_of("400"), 1]]))[0].softmax(0)
+    assert shares[-1] < 0.2
