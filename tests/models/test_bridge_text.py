@@ -179,3 +179,10 @@ def test_an_entity_is_not_favoured_for_having_no_fact():
     known = model.known_part(typed("newcomer"))
     shares = model.scorer(known).scores(np.array([[known.entities.index_of("400"), 1]]))[0].softmax(0)
     assert shares[-1] < 0.2
+
+
+def test_types_that_repeat_a_relation_are_not_used(caplog):
+    names = pl.DataFrame({"id": FACTS["head"], "type": FACTS["tail"]})
+    graph = pathe.load_graph(FACTS, names=names).whole()
+    assert not Bridge.complete(BridgeConfig(), graph, graph.triples[:0]).kinds
+    assert "repeats the relation 'lives in'" in caplog.text

@@ -10,6 +10,7 @@ from dataclasses import dataclass, fields, replace
 from functools import cached_property
 
 import numpy as np
+import polars as pl
 from torch import Tensor
 
 from pathe.errors import PatheError, option, setting
@@ -17,6 +18,7 @@ from pathe.graph.derived import KINDS, augment, informative_kinds, kinds_in
 from pathe.graph.graph import Graph
 from pathe.graph.hiding import Hiding
 from pathe.io.encoder import SentenceEncoder
+from pathe.io.names import _without_facts
 from pathe.models.bridge.config import BridgeConfig
 from pathe.models.bridge.scorer import BridgeScorer
 from pathe.models.protocol import Path, Scorer
@@ -165,8 +167,15 @@ def chosen_kinds(config: BridgeConfig, graph: Graph) -> tuple[str, ...]:
     """The kinds that the config names, or else those of the graph's table that bear on its facts."""
     if config.derived or config.task != "link" or not graph.table:
         return config.kinds
-    encoder = _encoder(config.encoder)
-    return graph.derived((informative_kinds, encoder), lambda: informative_kinds(graph, KINDS, encoder))
+    table, encoder = graph.table, _encoder(config.encoder)
+
+    def choose() -> tuple[str, ...]:
+        # Types may repeat a relation such as "is a", as an attribute may.
+        types = table.rows.select("id", attribute=pl.lit("type"), value="type").drop_nulls()
+        has_types = len(_without_facts("derived edges", types, table, graph))
+        return informative_kinds(graph, KINDS if has_types else without(KINDS, "types"), encoder)
+
+    return graph.derived((informative_kinds, encoder), choose)
 
 
 def with_kinds(config: BridgeConfig, graph: Graph) -> BridgeConfig:
