@@ -48,7 +48,7 @@ def random_task(seed, *, training=True, pooled=False, cold=False, hops=3, sender
     types = network.relation_encoder.embed_types(graph.relations, statistics.type_features())
     entities = network.entity_encoder(counts, types)
     asked = network.embed_queries(types, entities, queries, statistics.of_queries(edges, queries, own))
-    limits = Limits(hops, senders, fanout * senders // 2, hub_edges, -1.0, fanout, places)
+    limits = Limits(hops, senders, fanout * senders // 2, hub_edges, -1.0, fanout, 99, places)
     task = Search(contexts.edges, asked.queries, limits, pool, network.head.coarse(entities, asked, True), True)
     weights = network.propagation.weights(types, entities, asked)
     return graph, task, Weights(*(tensor.detach().clone().requires_grad_() for tensor in weights))

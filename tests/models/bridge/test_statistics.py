@@ -113,7 +113,7 @@ def test_rule_scores_equal_brute_force(seed):
                 note(end, 2, count / (len(answers) + 2))
         for end in alike if constant != anchor else ():
             note(end, 4, len(alike & targets(anchor, asked)) / (len(alike) + 2))
-    scores = rule_scores(Contexts.of(graph).edges, queries, rules, np.arange(25, dtype=np.int32)[None])[0]
+    scores = rule_scores(Contexts.of(graph).edges, queries, rules, 999, np.arange(25, dtype=np.int32)[None])[0]
     assert expected.any(axis=0).all()
     np.testing.assert_allclose(scores[1:], expected, rtol=1e-4)
     stated = rest.answers(triple[:, 0], triple[:, 1])[1]

@@ -25,7 +25,7 @@ LARGEST_FIRST, LARGEST_SECOND = 512, 4096
 WEAKEST, STRONG = 2e-4, 0.05
 """Confidences. A weaker rule is not applied. A strong one has few paths for each fact, so it needs no limit."""
 BUDGET = 6000
-"""About how many look-alikes of the anchor, or edges of its answers, one query reads."""
+"""About how many look-alikes one query reads, of its anchor or of its answers."""
 _PRIOR = np.float32(2)
 """Cases that are added to every share's denominator."""
 
@@ -41,7 +41,7 @@ class Tally(NamedTuple):
     counted: np.ndarray  # int32, twice as long: where `count` is not zero; from the end, those bundles' sources
 
 
-def rule_scores(graph: Edges, queries: Queries, rules: Rules, candidates: np.ndarray) -> np.ndarray:
+def rule_scores(graph: Edges, queries: Queries, rules: Rules, answer_edges: int, candidates: np.ndarray) -> np.ndarray:
     """float32 [Q, 1 + K, RULE_SCORES] for [Q, K] candidates, after the largest of each over all unstated answers."""
     out = np.empty((len(candidates), 1 + candidates.shape[1], RULE_SCORES), np.float32)
 
@@ -55,7 +55,7 @@ def rule_scores(graph: Edges, queries: Queries, rules: Rules, candidates: np.nda
             count=np.zeros(most, np.int32),
             counted=np.empty(2 * most, np.int32),
         )
-        _apply(lane, lanes, graph, queries, rules, candidates, tally, out)
+        _apply(lane, lanes, graph, queries, rules, answer_edges, candidates, tally, out)
 
     in_lanes(work, len(candidates))
     return out
@@ -164,12 +164,12 @@ def _by_anchors(graph: Edges, q: Queries, query: int, tally: Tally) -> None:
 
 
 @lean
-def _by_answers(graph: Edges, q: Queries, query: int, stated: int, tally: Tally) -> None:
+def _by_answers(graph: Edges, q: Queries, query: int, stated: int, answer_edges: int, tally: Tally) -> None:
     anchor, types, edges, distinct = q.anchor[query], q.hidden.shape[1], 0, np.int64(0)
     answers, hidden, first_cold = visible_part(graph, q, query, anchor, stated)
     for answer in graph.target[_edges(graph, stated)]:
         edges += _degree(graph, answer) * (answer != hidden)
-    if not answers or edges > BUDGET:
+    if not answers or edges > answer_edges:
         return
     for answer in graph.target[_edges(graph, stated)]:
         if (answer == hidden) | (answer == first_cold):
@@ -186,7 +186,7 @@ def _by_answers(graph: Edges, q: Queries, query: int, stated: int, tally: Tally)
         size, other_end, cold = visible_part(graph, q, query, constant, third)
         cases, tally.count[third] = tally.count[third], 0
         # A large bundle is read only if many answers are in it.
-        if size * edges <= 8 * BUDGET * cases:
+        if size * edges <= 8 * max(BUDGET, edges) * cases:
             confidence = np.float32(cases) / (np.float32(size) + _PRIOR)
             for target in graph.target[_edges(graph, third)]:
                 if (target != other_end) & (target != cold):
@@ -195,7 +195,15 @@ def _by_answers(graph: Edges, q: Queries, query: int, stated: int, tally: Tally)
 
 @kernel
 def _apply(
-    lane: int, lanes: int, graph: Edges, q: Queries, rules: Rules, candidates: np.ndarray, tally: Tally, out: np.ndarray
+    lane: int,
+    lanes: int,
+    graph: Edges,
+    q: Queries,
+    rules: Rules,
+    answer_edges: int,
+    candidates: np.ndarray,
+    tally: Tally,
+    out: np.ndarray,
 ) -> None:
     for query in range(lane, len(candidates), lanes):
         tally.entity[0] = 1
@@ -203,7 +211,7 @@ def _apply(
         _by_paths(graph, q, query, rules, tally)
         _by_anchors(graph, q, query, tally)
         if stated != ABSENT:
-            _by_answers(graph, q, query, stated, tally)
+            _by_answers(graph, q, query, stated, answer_edges, tally)
         for column in range(RULE_SCORES):
             tally.scores[0, column] = out[query, 0, column] = 0
         for i, entity in enumerate(candidates[query]):

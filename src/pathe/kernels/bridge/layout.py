@@ -47,6 +47,7 @@ class Limits(NamedTuple):
     hub_edges: int  # the most edges of larger bundles in one hop; those of the highest worth go first
     least_worth: float  # a larger bundle that is worth no more than this is never sent
     fanin: int  # in the last hop, a candidate skips its bundles that are larger than this
+    answer_edges: int  # rules with a constant are drawn from stated answers that have no more edges than this
     places: int  # on the shortlist, beside place 0
 
 

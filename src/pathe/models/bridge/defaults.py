@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from pathe.graph.graph import Graph
+from pathe.kernels.bridge.evidence import BUDGET
 from pathe.kernels.bridge.layout import Limits
 from pathe.models.bridge.config import BridgeConfig
 
@@ -39,13 +40,15 @@ def _senders(graph: Graph) -> int:
 def limits(config: BridgeConfig, graph: Graph, training: bool = False) -> Limits:
     """A ranked query scores every entity anyway, so it can afford to send through a hub of any size."""
     assert config.hops, "the config is completed before a model is built"
+    hub_edges = config.fanout if training else max(config.fanout, min(2 * graph.num_entities, MOST_HUB_EDGES))
     return Limits(
         hops=config.hops,
         senders=config.senders or _senders(graph),
         fanout=config.fanout,
-        hub_edges=config.fanout if training else max(config.fanout, min(2 * graph.num_entities, MOST_HUB_EDGES)),
+        hub_edges=hub_edges,
         least_worth=LEAST_WORTH,
         fanin=config.fanin,
+        answer_edges=BUDGET if training else hub_edges,
         places=config.negatives if training else config.shortlist,
     )
 
@@ -56,14 +59,19 @@ def _passes(graph: Graph) -> float:
 
 
 def schedule(config: BridgeConfig, graph: Graph, has_learned: bool) -> dict[str, Any]:
-    batch_size = 64 if len(graph.triples) > 50_000 else 32
-    passes = _passes(graph)
+    """has_learned: the weights come from another training, so fewer and smaller steps do."""
+    size = len(graph.triples)
+    batch_size, triples = 64 if size > 50_000 else 32, _passes(graph) * size
+    learning_rate = 0.02 if config.statistics else 0.03
+    if has_learned:
+        batch_size, triples = 32, np.clip(2 * size, 6400, 48_000)
+        learning_rate = 0.012 if size > 20_000 else 0.006
     if config.task == "relation":  # a pair costs far less than a link query
-        batch_size, passes = 4 * batch_size, 3 * passes
+        batch_size, triples = 4 * batch_size, 3 * triples
     return {
         "batch_size": batch_size,
-        "steps": math.ceil(passes * len(graph.triples) / batch_size),
-        "learning_rate": 0.006 if has_learned else 0.02 if config.statistics else 0.03,
+        "steps": math.ceil(round(triples) / batch_size),
+        "learning_rate": learning_rate,
         "weight_decay": 0.01,
         "warmup_steps": 30,
         "clip_norm": 2.0,
@@ -99,4 +107,5 @@ def distances(graph: Graph, pairs: np.ndarray, most: int) -> np.ndarray:
 
 
 def start(config: BridgeConfig, graph: Graph) -> str:
+    """For the same time, the pretrained weights are ahead on small and on large graphs alike. They rank links only."""
     return "pretrained" if config.task == "link" else "scratch"

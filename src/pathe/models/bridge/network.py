@@ -192,7 +192,7 @@ def _affinity_scores(entities: EntityEmbeddings, asked: QueryEmbeddings) -> Tens
 
 def _rule_features(search: Search, rules: Rules, candidates: Tensor) -> Tensor:
     """[Q, K, 3 · RULE_SCORES]: each score on a log scale; and its ratio to the best, plain and on that scale."""
-    found = rule_scores(search.graph, search.queries, rules, candidates.cpu().numpy())
+    found = rule_scores(search.graph, search.queries, rules, search.limits.answer_edges, candidates.cpu().numpy())
     best, scores = torch.tensor(found, device=candidates.device).split([1, candidates.shape[1]], dim=1)
     relative = (scores / (best + 1e-9)).clamp_(max=1)
     return torch.cat([log_scaled(scores), 2 * relative, 2 * log_scaled(relative / 10)], dim=2)
