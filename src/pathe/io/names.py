@@ -83,7 +83,7 @@ def merged(where: str, parts: Sequence[EntityTable], graph: Graph, entities: pl.
     for part in reversed(parts):
         relation_names |= part.relation_names
     table = listed(rows.filter(~is_relation))
-    attributes = _without_facts(where, pl.concat(part.attributes for part in parts), table, graph)
+    attributes = without_facts(where, pl.concat(part.attributes for part in parts), table, graph)
     return EntityTable(
         rows=table.rows,
         attributes=pl.concat([old.attributes, attributes]).unique().sort(pl.all()),
@@ -92,7 +92,7 @@ def merged(where: str, parts: Sequence[EntityTable], graph: Graph, entities: pl.
     )
 
 
-def _without_facts(where: str, attributes: pl.DataFrame, table: EntityTable, graph: Graph) -> pl.DataFrame:
+def without_facts(where: str, attributes: pl.DataFrame, table: EntityTable, graph: Graph) -> pl.DataFrame:
     """Leave out an attribute that repeats a relation, by labels or by names: it would give held-out facts away."""
     if attributes.is_empty():
         return attributes

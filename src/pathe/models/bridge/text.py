@@ -18,7 +18,7 @@ from pathe.graph.derived import KINDS, augment, informative_kinds, kinds_in
 from pathe.graph.graph import Graph
 from pathe.graph.hiding import Hiding
 from pathe.io.encoder import SentenceEncoder
-from pathe.io.names import _without_facts
+from pathe.io.names import without_facts
 from pathe.models.bridge.config import BridgeConfig
 from pathe.models.bridge.scorer import BridgeScorer
 from pathe.models.protocol import Path, Scorer
@@ -172,7 +172,7 @@ def chosen_kinds(config: BridgeConfig, graph: Graph) -> tuple[str, ...]:
     def choose() -> tuple[str, ...]:
         # Types may repeat a relation such as "is a", as an attribute may.
         types = table.rows.select("id", attribute=pl.lit("type"), value="type").drop_nulls()
-        has_types = len(_without_facts("derived edges", types, table, graph))
+        has_types = len(without_facts("derived edges", types, table, graph))
         return informative_kinds(graph, KINDS if has_types else without(KINDS, "types"), encoder)
 
     return graph.derived((informative_kinds, encoder), choose)
