@@ -155,9 +155,9 @@ def test_weighted_negatives_estimate_the_full_softmax():
         with torch.no_grad():
             found = driver.find_shortlist(task, weights)
         entity = found.entity[:, 1:].long()
-        return ((found.coarse.gather(1, entity.clamp(min=0)) + found.log_weight[:, 1:]).exp() * (entity != ABSENT)).sum(
-            1
-        )
+        return (
+            (found.coarse.double().gather(1, entity.clamp(min=0)) + found.log_weight[:, 1:]).exp() * (entity != ABSENT)
+        ).sum(1)
 
     rng, few = np.random.default_rng(0), task._replace(limits=task.limits._replace(places=8))
     noises = rng.standard_exponential((400, 64), dtype=np.float32)

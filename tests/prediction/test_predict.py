@@ -61,7 +61,9 @@ def test_a_known_answer_scores_as_it_would_if_it_were_missing(model, facts):
     fact = facts.filter(relation="works at", tail="Acme Foods").row(-1, named=True)
     stated, missing = (pathe.predict(model, graph, **query).filter(**fact) for graph in (facts, facts.remove(**fact)))
     assert (stated["known"][0], missing["known"][0]) == (True, False)
-    assert stated["score"][0] == pytest.approx(missing["score"][0], abs=1e-4)
+    # A fact stays in the totals of the graph's statistics. Without statistics, tests/models/bridge asks for equality.
+    tolerance = 0.01 if model.model.name == "bridge" else 1e-4
+    assert stated["score"][0] == pytest.approx(missing["score"][0], abs=tolerance)
 
 
 def test_candidates_share_out_the_whole_score(model, people):
