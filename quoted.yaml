@@ -543,6 +543,18 @@
     wn18rr:
       PathCon: {mrr: 0.974}
 
+- source: KnowFormer, Liu et al., ICML 2024, arXiv 2409.12865; second-hand.
+  links_all:
+    fb15k237:
+      KnowFormer: {mrr: 0.430}
+    wn18rr:
+      KnowFormer: {mrr: 0.579}
+
+- source: ComplEx-RP, Chen et al., AKBC 2021, from github.com/facebookresearch/ssl-relation-prediction.
+  links_all:
+    codex_m:
+      ComplEx-RP: {mrr: 0.352}
+
 - source: on the validation and test files merged, or second-hand, so not strictly comparable; TRIX is pretrained.
   inductive_mrr:
     A*Net: {fb15k237: 0.477}

@@ -14,11 +14,11 @@ import typer
 
 import pathe
 from pathe.graph.numbering import labelled
-from pathe.graph.source import SplitRule
+from pathe.graph.splitting import SplitRule
 
 
 def pretrained(source, seed):
-    return pathe.evaluate("pretrained", source.split(SplitRule(seed=seed, targets=("CtD",))), progress=False)
+    return pathe.evaluate("pretrained", source.dataset(seed, ["CtD"]), progress=False)
 
 
 def cold(source, seed):
@@ -27,22 +27,29 @@ def cold(source, seed):
 
 
 def general(source, seed):
-    data = source.split(SplitRule(seed=seed, targets=("CtD",), by="tail"))
-    given, asked = (labelled(data.context, part) for part in (data.train.triples, np.concatenate([data.valid, data.test])))
-    return pathe.evaluate(pathe.train(given, progress=False), given, test=asked, relation="CtD", side="head", progress=False)
+    data = source.dataset(SplitRule(seed=seed, by="tail"), ["CtD"])
+    given, asked = (
+        labelled(data.context, part) for part in (data.train.triples, np.concatenate([data.valid, data.test]))
+    )
+    return pathe.evaluate(
+        pathe.train(given, progress=False), given, test=asked, relation="CtD", side="head", progress=False
+    )
+
+
+QUESTIONS = {"pretrained": pretrained, "cold": cold, "general": general}
 
 
 def main(edges: str, questions: list[str], splits: int = 5):
     source = pathe.load_graph(edges)
     for question in questions:
         began = time.process_time()
-        results = [{"pretrained": pretrained, "cold": cold, "general": general}[question](source, s) for s in range(splits)]
+        results = [QUESTIONS[question](source, seed) for seed in range(splits)]
         own = np.array([result["all"]["mrr"] for result in results])
         baseline = np.mean([result["popularity"]["all"]["mrr"] for result in results])
         queries = sum(result["all"]["queries"] for result in results)
         print(
-            f"{question}: MRR {own.mean():.3f} {own.round(3)}, popularity {baseline:.3f}, ratio {own.mean() / baseline:.2f}; "
-            f"{queries} queries, {time.process_time() - began:.0f} CPU s",
+            f"{question}: MRR {own.mean():.3f} {own.round(3)}, popularity {baseline:.3f}, "
+            f"ratio {own.mean() / baseline:.2f}; {queries} queries, {time.process_time() - began:.0f} CPU s",
             flush=True,
         )
 

@@ -8,6 +8,7 @@ from statistics import fmean
 
 import pytest
 import typer
+import yaml
 
 from pathe.cli.app import app
 from pathe.models import model_type
@@ -36,10 +37,14 @@ def test_every_measured_figure_is_that_of_metrics():
 
 def test_every_other_score_in_the_readme_is_a_quoted_one():
     prose = re.sub(r"```.*?```", "", FIGURE.sub("", PAGES[ROOT / "README.md"]), flags=re.DOTALL)
-    scores, quoted = (
-        {float(score) for score in re.findall(r"\b0\.\d+", text)}
-        for text in (prose, "".join(re.findall(r"mrr: \S+|(?:A\*Net|TRIX): .*", (ROOT / "quoted.yaml").read_text())))
-    )
+    scores = {float(score) for score in re.findall(r"\b0\.\d{2,}", prose)}
+    text = (ROOT / "quoted.yaml").read_text(encoding="utf-8")
+    quoted = {float(score) for score in re.findall(r"mrr: ([\d.]+)", text)}
+    for source in yaml.safe_load(text):
+        quoted |= {score for peer in source.get("with_text", {}).values() for score in peer.values()}
+        for peer in source.get("zero_shot", {}).values():
+            for family in "ingram", "ingram_nl", "fb15k237_v", "wn18rr_v":
+                quoted.add(round(fmean([score for name, score in peer.items() if name.startswith(family)] or [0]), 3))
     assert scores and scores <= quoted
 
 
