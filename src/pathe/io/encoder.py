@@ -42,7 +42,7 @@ class SentenceEncoder:
 
 def _encode(encoder: str, texts: list[str]) -> np.ndarray:
     if not find_spec("sentence_transformers"):
-        raise PatheError(f"the sentence encoder {encoder} needs the extra `text`: pip install 'pathe[text]'")
+        raise PatheError(f"the sentence encoder {encoder} needs the extra `text`: pip install '.[text]' in a clone")
     from huggingface_hub import cached_assets_path
 
     file = cached_assets_path("pathe", "vectors") / f"{_version(encoder)}.sqlite"
