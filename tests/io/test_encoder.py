@@ -40,5 +40,5 @@ def test_a_folder_without_a_model_is_refused(folder):
 
 def test_a_missing_extra_is_named(monkeypatch):
     monkeypatch.setattr(encoder, "find_spec", lambda name: None)
-    with pytest.raises(PatheError, match=r"pathe\[text\]"):
+    with pytest.raises(PatheError, match=r"\.\[text\]"):
         SentenceEncoder()(["a"])
