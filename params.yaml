@@ -600,8 +600,8 @@ runs:
       senders: 256
     train:
       seed: 0
-      steps: 2000
-      validations: 4
+      steps: 1500
+      validations: 2
       validation_triples: 3000
 
   # ComplEx.
