@@ -18,14 +18,7 @@ ROOT = Path(__file__).resolve().parents[1]
 REMOTE_BYTES = 40e6
 FINGERPRINTS = "stages/fingerprints/dvc.yaml"
 
-AWAITING = [
-    "train_bridge_*",
-    "train_pretrained",
-    "pretrained@*",
-    "eval_*",
-    "table_pretrained",
-    "table_text",
-]
+AWAITING = ["train_bridge_[!t]*"]
 """Patterns of the stages that are known to be stale, and that the next release will run. A release has none."""
 
 
