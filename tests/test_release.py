@@ -18,7 +18,7 @@ ROOT = Path(__file__).resolve().parents[1]
 REMOTE_BYTES = 40e6
 FINGERPRINTS = "stages/fingerprints/dvc.yaml"
 
-AWAITING = ["train_bridge_[!t]*"]
+AWAITING = [f"train_bridge_{runs}" for runs in ("fb15k237*", "wn18rr*", "codex_*", "kinships", "relations_*")]
 """Patterns of the stages that are known to be stale, and that the next release will run. A release has none."""
 
 

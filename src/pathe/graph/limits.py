@@ -31,4 +31,4 @@ def check_entities(where: object, columns: Sequence[pl.LazyFrame], cells: int) -
                 hashes[done : done + len(batch)] = batch.to_series().to_numpy()
                 done += len(batch)
         hashes.sort()
-        check_limit(where, "entities", 1 + np.count_nonzero(hashes[1:] != hashes[:-1]))
+        check_limit(where, "entities", 1 + int(np.count_nonzero(hashes[1:] != hashes[:-1])))

@@ -279,7 +279,7 @@ def test_a_head_trains_only_with_a_share_of_the_loss(settings, tasks):
 
 
 def test_an_untrained_relation_head_is_not_read():
-    with pytest.raises(PatheError, match="task=.relation."):
+    with pytest.raises(PatheError, match="task='relation'"):
         small_model().scorer(random_graph()).relation_scores(np.array([[0, 1]]))
 
 

@@ -37,8 +37,8 @@ class Tally(NamedTuple):
     entity: np.ndarray  # int32 [N + 1] at each place; entity[0] counts the places in use
     scores: np.ndarray  # float32 [N + 1, RULE_SCORES]
     rule_of: np.ndarray  # int64 [Y] the rule of each second step, or ABSENT
-    count: np.ndarray  # int32 [N or bundles] zero between uses
-    counted: np.ndarray  # int32, twice as long: where `count` is not zero; from the end, those bundles' sources
+    cases: np.ndarray  # int32 [N or bundles] zero between uses
+    counted: np.ndarray  # int32, twice as long: where `cases` is not zero; from the end, those bundles' sources
 
 
 def rule_scores(graph: Edges, queries: Queries, rules: Rules, answer_edges: int, candidates: np.ndarray) -> np.ndarray:
@@ -52,7 +52,7 @@ def rule_scores(graph: Edges, queries: Queries, rules: Rules, answer_edges: int,
             entity=np.empty(entities + 1, np.int32),
             scores=np.empty((entities + 1, RULE_SCORES), np.float32),
             rule_of=np.full(queries.hidden.shape[1], ABSENT, np.int64),
-            count=np.zeros(most, np.int32),
+            cases=np.zeros(most, np.int32),
             counted=np.empty(2 * most, np.int32),
         )
         _apply(lane, lanes, graph, queries, rules, answer_edges, candidates, tally, out)
@@ -76,8 +76,8 @@ def _note(tally: Tally, entity: int, family: int, confidence: float) -> None:
 @inline
 def _count(tally: Tally, key: int, distinct: int) -> int:
     tally.counted[distinct] = key
-    tally.count[key] += 1
-    return distinct + (tally.count[key] == 1)
+    tally.cases[key] += 1
+    return distinct + (tally.cases[key] == 1)
 
 
 @inline
@@ -159,8 +159,8 @@ def _by_anchors(graph: Edges, q: Queries, query: int, tally: Tally) -> None:
                         if (target != other_end) & (target != cold) & (target != constant):
                             distinct = _count(tally, target, distinct)
             for target in tally.counted[:distinct]:
-                _note(tally, target, ANCHORS, np.float32(tally.count[target]) / (cases + _PRIOR))
-                tally.count[target] = 0
+                _note(tally, target, ANCHORS, np.float32(tally.cases[target]) / (cases + _PRIOR))
+                tally.cases[target] = 0
 
 
 @lean
@@ -184,7 +184,7 @@ def _by_answers(graph: Edges, q: Queries, query: int, stated: int, answer_edges:
     for i in range(distinct):
         third, constant = tally.counted[i], tally.counted[len(tally.counted) - 1 - i]
         size, other_end, cold = visible_part(graph, q, query, constant, third)
-        cases, tally.count[third] = tally.count[third], 0
+        cases, tally.cases[third] = tally.cases[third], 0
         # A large bundle is read only if many answers are in it.
         if size * edges <= 8 * max(BUDGET, edges) * cases:
             confidence = np.float32(cases) / (np.float32(size) + _PRIOR)
