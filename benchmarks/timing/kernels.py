@@ -102,7 +102,7 @@ def _hops(share: np.ndarray, _: Any, trace: Any, w: Any, *rest: Any) -> Work:
     An edge takes three multiply-adds a channel and five rows. A node, and a type that a hop walks, take three products
     with a [W, W] matrix.
     """
-    width, cuts = _width(w.types), trace.cuts[share].astype(int)
+    width, cuts = _width(w.relation), trace.cuts[share].astype(int)
     nodes, edges = (cuts[:, -1] - cuts[:, 1]).sum(0)
     walked = zip(cuts[:, 1:-1, 1].flat, cuts[:, 2:, 1].flat, strict=True)
     types = sum(np.count_nonzero(np.bincount(trace.edges[first:stop, 1])) for first, stop in walked)
