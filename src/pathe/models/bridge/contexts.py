@@ -7,7 +7,7 @@ import numpy as np
 from scipy.sparse import csr_array, vstack
 
 from pathe.graph.graph import Graph, inverse
-from pathe.graph.hiding import Hiding
+from pathe.graph.hiding import ANCHOR, ANSWER, Hiding
 from pathe.kernels.bridge.layout import ABSENT, Edges, Pool, Queries
 from pathe.kernels.digests import distinct_rows
 
@@ -96,7 +96,7 @@ class Contexts:
         anchors, types, answers = np.array(edges.T, np.int32, order="C")
         count, back = len(edges), inverse(np.arange(2 * graph.num_relations), graph.num_relations)
         ends, bundles = cold or (np.zeros(count, np.int8), np.zeros_like(hidden))
-        at_anchor, at_answer = bundles & (ends == 1)[:, None], bundles[:, back] & (ends == 2)[:, None]
+        at_anchor, at_answer = bundles & (ends == ANCHOR)[:, None], bundles[:, back] & (ends == ANSWER)[:, None]
         own = graph.counts[np.concatenate([anchors, answers])].toarray()
         own -= np.concatenate([hidden, hidden[:, back]])
         own[np.concatenate([at_anchor, at_answer])] = 0

@@ -104,8 +104,3 @@ def distances(graph: Graph, pairs: np.ndarray, most: int) -> np.ndarray:
             reached[linked] |= np.bitwise_or.reduceat(reached[graph.targets], starts)
         found[first : first + 64] += reached[targets] & bits == 0
     return found
-
-
-def start(config: BridgeConfig, graph: Graph) -> str:
-    """For the same time, the pretrained weights are ahead on small and on large graphs alike. They rank links only."""
-    return "pretrained" if config.task == "link" else "scratch"

@@ -56,7 +56,8 @@ class Bridge(Model):
 
     @classmethod
     def default_start(cls, config: BridgeConfig, graph: Graph) -> str:
-        return defaults.start(config, graph)
+        """For the same time, the pretrained weights are ahead on small and large graphs. They rank links only."""
+        return "pretrained" if config.task == "link" else "scratch"
 
     def adapted(self, config: BridgeConfig, graph: Graph) -> "Bridge":
         """A new relation's rows start at zero where the statistics serve it, so that at first no score changes."""
